@@ -2,7 +2,6 @@ package asl_test
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
 	"testing"
 
@@ -28,12 +27,10 @@ func diagnose(resource, fields string, options asl.Options) string {
 	return strings.Join(lines, "\n")
 }
 
-// wantDiagnosis takes "..." in want as any text within a line.
 func wantDiagnosis(t *testing.T, resource, fields string, options asl.Options, want string) {
 	t.Helper()
 	got := diagnose(resource, fields, options)
-	pattern := "^" + strings.ReplaceAll(regexp.QuoteMeta(want), `\.\.\.`, ".*") + "$"
-	if !regexp.MustCompile(pattern).MatchString(got) {
+	if !matches(got, want) {
 		t.Errorf("%s %s\n got: %s\nwant: %s", resource, fields, got, want)
 	}
 }
@@ -169,6 +166,52 @@ func TestAllowedNamesPass(t *testing.T) {
 	wantDiagnosis(t, "aws-sdk:s3:listBuckets", `"Parameters":{"Fresh":{"any":1}},"Retry":[{"ErrorEquals":["S3.FreshException"]}]`, options, "")
 	wantDiagnosis(t, "aws-sdk:s3:listBuckets", `"Parameters":{"Stale":1}`, options, "error at Parameters.Stale: ...")
 	wantDiagnosis(t, "aws-sdk:fresh:any.sync", `"Parameters":{}`, options, "error at Resource: ...")
+}
+
+func TestAResourceIsAllowedByItsServiceItsActionOrItsWholeName(t *testing.T) {
+	const refused = "error at Resource: ..."
+	for _, c := range []struct{ allowed, resource, want string }{
+		{"fresh", "fresh:run", ""},
+		{"fresh", "fresh:run.sync", ""},
+		{"fresh", "fresh:run.sync:2", ""},
+		{"fresh", "fresh:run.waitForTaskToken", ""},
+		{"fresh", "fresh:run.later", refused},
+		{"fresh:run", "fresh:run.sync", ""},
+		{"fresh:run", "fresh:stop", refused},
+		{"fresh:run.sync", "fresh:run.sync", ""},
+		{"fresh:run.sync", "fresh:run", refused},
+		{"sqs:sendMessage", "sqs:sendMessage.sync", refused},
+		{"aws-sdk:globalaccelerator", "aws-sdk:globalaccelerator:listAccelerators", ""},
+		{"other", "qldb:listLedgers", refused},
+	} {
+		wantDiagnosis(t, c.resource, `"Parameters":{}`, asl.Options{Allow: []string{c.allowed}}, c.want)
+	}
+}
+
+func TestWhichErrorsATaskCanRaise(t *testing.T) {
+	const (
+		raised   = "States.TaskFailed States.Timeout States.HeartbeatTimeout States.Permissions States.DataLimitExceeded States.Runtime Allowed SQS.AmazonSQSException"
+		matchers = "States.ALL States.QueryEvaluationError States.ReferencePathConflict States.ResultPathMatchFailure States.ParameterPathFailure States.IntrinsicFailure"
+	)
+	options := asl.Options{Allow: []string{"Allowed", "fresh"}}
+	send := mustCompile(t, `<task>sqs:sendMessage","Parameters":{"QueueUrl":"q","MessageBody":"b"}`, options).State("S").Task
+	for name := range strings.FieldsSeq(raised + " " + matchers + " Other") {
+		if canRaise, unlikely := send.CanRaise(name), send.IsUnlikelyError(name); canRaise != strings.Contains(raised, name) || unlikely != (name == "Other") {
+			t.Errorf("%s: CanRaise is %v, and IsUnlikelyError is %v", name, canRaise, unlikely)
+		}
+	}
+	if got := send.SuggestError("States.Timeuot"); got != `did you mean "States.Timeout"?` {
+		t.Errorf("got the suggestion %q", got)
+	}
+	unknown := mustCompile(t, `<task>fresh:run","Parameters":{}`, options).State("S").Task
+	for _, name := range []string{"Fresh.Error", "States.Timeuot"} {
+		if !unknown.CanRaise(name) || unknown.IsUnlikelyError(name) {
+			t.Errorf("%s is doubted, although nothing is known of the integration", name)
+		}
+	}
+	if got := unknown.SuggestError("Fresh.Error"); got != "" {
+		t.Errorf("got the suggestion %q", got)
+	}
 }
 
 func TestAnErrorNameThatCannotBeRaisedGetsAWarning(t *testing.T) {

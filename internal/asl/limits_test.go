@@ -28,6 +28,9 @@ func TestEachLimitAcceptsItsLastValueAndRefusesTheNext(t *testing.T) {
 		retrier(`"MaxDelaySeconds":<number>`):                                                {1, 31_622_400},
 		distributed(`"Label":"<text>"`):                                                      {1, 40},
 		distributed(`"ToleratedFailurePercentage":<number>`):                                 {0, 100},
+		distributed(`"MaxConcurrency":<number>`):                                             {0, 1<<31 - 1},
+		distributed(`"ItemBatcher":{"MaxItemsPerBatch":<number>}`):                           {1, 1<<31 - 1},
+		`{"Comment":"<text>",` + inner[1:]:                                                   {0, 1_048_576 - len(`"Comment":"",`+inner)},
 		distributed(`"ItemBatcher":{"MaxInputBytesPerBatch":<number>}`):                      {1, 262_144},
 		reader(`"InputType":"JSON","MaxItems":<number>`):                                     {0, 100_000_000},
 		reader(`"InputType":"JSON","ItemsPointer":"/<text>"`):                                {0, 1998},
@@ -44,6 +47,32 @@ func TestEachLimitAcceptsItsLastValueAndRefusesTheNext(t *testing.T) {
 			if found := errorsOf(filled, asl.Options{}); (len(found) == 0) != wantAccepted {
 				t.Errorf("%s\nwith %d: got the errors %.200q", definition, n, found)
 			}
+		}
+	}
+}
+
+func TestWhichTextsAreNames(t *testing.T) {
+	names := map[string]bool{"": false, "a-b_c.é(1)+=@!'": true, strings.Repeat("é", 80): true, strings.Repeat("x", 81): false}
+	for _, r := range "<>{}[]?*\"#%\\^|~`$&,;:/ \t\u00a0\x00\x7f\u009f\ufffe\uffff\U0010ffff" {
+		names["a"+string(r)] = false
+	}
+	for name, want := range names {
+		if asl.IsName(name) != want {
+			t.Errorf("IsName(%q) is %v", name, !want)
+		}
+	}
+}
+
+// A name's length is in characters, and a variable's follows Unicode's rule for identifiers.
+func TestNamesMayHoldAnyScript(t *testing.T) {
+	mustCompile(t, fmt.Sprintf(`{"StartAt":"%s","States":{"%[1]s":{"Type":"Succeed"}}}`, strings.Repeat("é", 80)), asl.Options{})
+	mustCompile(t, `<map>,"Label":"`+strings.Repeat("é", 40)+`"`, asl.Options{})
+	for name, wantAccepted := range map[string]bool{
+		strings.Repeat("é", 80): true, "Ⅷ": true, "℘": true, "_": true, "a\u0301": true, "a\u0903": true, "a٣": true, "a‿b": true, "a·b": true,
+		"\u0301": false, "‿": false, "·": false, "a-b": false, "a b": false, "$a": false,
+	} {
+		if found := errorsOf(single(`"Type":"Pass","End":true,"Assign":{"`+name+`":1}`), asl.Options{}); (len(found) == 0) != wantAccepted {
+			t.Errorf("%q: got the errors %q", name, found)
 		}
 	}
 }
