@@ -178,6 +178,7 @@ func TestAResourceIsAllowedByItsServiceItsActionOrItsWholeName(t *testing.T) {
 		{"fresh", "fresh:run.later", refused},
 		{"fresh:run", "fresh:run.sync", ""},
 		{"fresh:run", "fresh:stop", refused},
+		{"aws-sdk:fresh", "aws-sdk:fresh:run.sync:2", refused},
 		{"fresh:run.sync", "fresh:run.sync", ""},
 		{"fresh:run.sync", "fresh:run", refused},
 		{"sqs:sendMessage", "sqs:sendMessage.sync", refused},

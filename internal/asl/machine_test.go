@@ -146,6 +146,17 @@ func TestAWriterHasItsDefaultsFilledIn(t *testing.T) {
 	}
 }
 
+func TestOnlyADistributedMapHasExpressChildren(t *testing.T) {
+	for config, want := range map[string]bool{
+		`"Mode":"DISTRIBUTED","ExecutionType":"EXPRESS"`: true, `"Mode":"DISTRIBUTED","ExecutionType":"STANDARD"`: false, `"ExecutionType":"EXPRESS"`: false,
+	} {
+		m := mustCompile(t, `"Type":"Map","End":true,"ItemProcessor":{"ProcessorConfig":{`+config+`},`+inner[1:], asl.Options{})
+		if m.State("S").Map.ExpressChildren != want {
+			t.Errorf("%s: want %v", config, want)
+		}
+	}
+}
+
 func TestTheSyntaxTreeSaysWhatEachValueMeans(t *testing.T) {
 	states := asl.Parse(expand(`"S":{<task>sqs:sendMessage","TimeoutSeconds":"${T}","Retry":[{"ErrorEquals":["E"],"BackoffRate":"${R}"}],
 			"Parameters":{"DelaySeconds":"${D}","QueueUrl.$":"$.q","MessageBody":{"a.$":"States.UUID()","b.$":"${B}","c":["1"]}}},

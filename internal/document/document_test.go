@@ -1,6 +1,7 @@
 package document
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 	"testing"
@@ -27,6 +28,10 @@ func TestYAMLBecomesTheJSONThatItsAuthorMeant(t *testing.T) {
 		{"a: !Ref B\nc: !GetAtt D.Outputs.E", `{"a":{"Ref":"B"},"c":{"Fn::GetAtt":["D","Outputs.E"]}}`},
 		{"!If [A, !Sub '${B}', !Join ['', [1]]]", `{"Fn::If":["A",{"Fn::Sub":"${B}"},{"Fn::Join":["",[1]]}]}`},
 		{"a: &x {k: 1, j: 2}\nb: {j: 3, <<: *x}\nc: {<<: [{k: 0}, *x], j: 4}", `{"a":{"k":1,"j":2},"b":{"j":3,"k":1},"c":{"k":0,"j":4}}`},
+		{"[!!timestamp 2024-01-02, !!null '', !!bool yes, +123456789012345678901234567890, -0xff, 1E+2, 0o8]", `["2024-01-02",null,true,123456789012345678901234567890,-255,100.0,"0o8"]`},
+		{"[!GetAtt A, !Ref A.B, !Condition C]", `[{"Fn::GetAtt":"A"},{"Ref":"A.B"},{"Condition":"C"}]`},
+		{"a: &k b\n*k : 1", `{"a":"b","b":1}`},
+		{"null", "null"},
 		{"'<<': 1", `{"<<":1}`},
 		{"---\na: |\r\n  x\r\n  y\r\n---\n", `{"a":"x\ny\n"}`},
 	} {
@@ -46,6 +51,78 @@ func TestCloudFormationReadsYAML11(t *testing.T) {
 	}
 	if len(d.Duplicates) != 1 || d.Duplicates[0].Line != 2 {
 		t.Errorf("duplicates: %v", d.Duplicates)
+	}
+}
+
+func TestEachSpellingOfNullAndTheBooleans(t *testing.T) {
+	for words, want := range map[string]struct{ in11, in12 value.Value }{
+		"~ null Null NULL":     {value.Null{}, value.Null{}},
+		"true True TRUE":       {value.Bool(true), value.Bool(true)},
+		"false False FALSE":    {value.Bool(false), value.Bool(false)},
+		"yes Yes YES on On ON": {in11: value.Bool(true)},
+		"no No NO off Off OFF": {in11: value.Bool(false)},
+		"y n nULL tRUE yES":    {},
+	} {
+		for word := range strings.FieldsSeq(words) {
+			template, err := ParseCloudFormation("f.yaml", word)
+			must(t, err)
+			var text value.Value = value.NewString(word)
+			if in12 := mustParse(t, "f.yaml", word).Value; !value.Equal(template.Value, cmp.Or(want.in11, text)) || !value.Equal(in12, cmp.Or(want.in12, text)) {
+				t.Errorf("%s is %s in YAML 1.1 and %s in 1.2", word, value.Text(template.Value), value.Text(in12))
+			}
+		}
+	}
+}
+
+func TestEachShortTagBecomesItsFunction(t *testing.T) {
+	for name := range strings.FieldsSeq(`And Base64 Cidr Contains EachMemberEquals EachMemberIn Equals FindInMap ForEach GetAZs GetAtt
+		GetStackOutput If ImportValue Join Length Not Or RefAll Select Split Sub ToJsonString Transform ValueOf ValueOfAll`) {
+		if got := value.Text(mustParse(t, "f.yaml", "!"+name+" {a: 1}").Value); got != `{"Fn::`+name+`":{"a":1}}` {
+			t.Errorf("!%s: got %s", name, got)
+		}
+	}
+}
+
+func TestJSONIsToldByItsExtensionOrElseByABracket(t *testing.T) {
+	for _, c := range []struct {
+		file, text string
+		want       bool
+	}{{"f.JSON", "a", true}, {"f.yaml", "{}", false}, {"f.yml", "{}", false}, {"f.asl", "\n {}", true}, {"f", "[]", true}, {"f", "a: {}", false}} {
+		if IsJSON(c.file, c.text) != c.want {
+			t.Errorf("IsJSON(%q, %q) is %v", c.file, c.text, !c.want)
+		}
+	}
+}
+
+func TestASyntaxErrorComesWithAdviceOnlyWhereItFits(t *testing.T) {
+	const comma, comments, quotes = "JSON allows no comma after the last item", "JSON has no comments", `JSON strings take straight double quotes (")`
+	for _, c := range []struct{ file, text, message, suggestion string }{
+		{"f.json", "[1,\n]", "1:3: invalid JSON: invalid character ',' at start of value", comma},
+		{"f.json", "[,1]", "1:2: invalid JSON: invalid character ',' at start of value", ""},
+		{"f.json", "/* a */", "1:1: invalid JSON: invalid character '/' at start of value", comments},
+		{"f.json", "# a", "1:1: invalid JSON: invalid character '#' at start of value", comments},
+		{"f.json", "['a']", `1:2: invalid JSON: invalid character '\'' at start of value`, quotes},
+		{"f.json", "[“a”]", "1:2: invalid JSON: invalid character '“' at start of value", quotes},
+		{"f.json", "[\"\uFFFD\xff\"]", "1:4: the byte 0xFF is not UTF-8 text", "save the file as UTF-8"},
+		{"f.json", "\x00", "1:1: the byte 0x00 is not UTF-8 text", "save the file as UTF-8"},
+		{"f.yaml", "é: b: c", "1:5: invalid YAML: mapping values are not allowed in this context", ""},
+		{"f.yaml", "a: 1\né: b: c", "2:5: invalid YAML: mapping values are not allowed in this context", ""},
+		{"f.yaml", "a: [1,\n  2}", "2:4: invalid YAML: did not find expected ',' or ']' (while parsing a flow sequence, from line 1)", ""},
+		{"f.yaml", "a: [1}", "1:6: invalid YAML: did not find expected ',' or ']'", ""},
+		{"f.yaml", "a: 1\nb: \x01", "2:4: invalid YAML: control characters are not allowed (value: 1)", ""},
+		{"f.yaml", "a: {% $x %}", "1:5: invalid YAML: found character that cannot start any token", "in YAML, put quotes around {% ... %}"},
+		{"f.yaml", "a: {{b}}", "1:5: a key must be plain text; quote a value that starts with a brace", ""},
+		{"f.yaml", "!Ref a: 1", "1:1: a key must be plain text; quote a value that starts with a brace", ""},
+		{"f.yaml", "a: !!set {b}", "1:4: the YAML tag !!set is not supported", ""},
+		{"f.yaml", "a: !<Ref> b", "1:4: the YAML tag Ref is not supported", ""},
+		{"f.yaml", "a: !!int true", `1:4: "true" is not a valid !!int`, ""},
+		{"f.yaml", "a: -.Inf", "1:4: JSON has no number like -.Inf; quote it if it is text", ""},
+		{"f.yaml", "a: .NaN", "1:4: JSON has no number like .NaN; quote it if it is text", ""},
+	} {
+		_, err := Parse(c.file, c.text)
+		if p := AsProblems(err); len(p) != 1 || p[0].Position.String()+": "+p[0].Message != c.file+":"+c.message || p[0].Suggestion != c.suggestion {
+			t.Errorf("%q: got %v", c.text, err)
+		}
 	}
 }
 
@@ -89,6 +166,7 @@ func TestBadTextIsRefusedWithItsPlace(t *testing.T) {
 func TestLocateFindsValuesAndKeys(t *testing.T) {
 	json := mustParse(t, "f.json", "{\r\n  \"é\": [1, {\"b\" : null}]\r\n}")
 	yaml := mustParse(t, "f.yaml", "base: &b\n  é: 1\nuse:\n  <<: *b\n  j: !Join ['', [x]]\n")
+	merged := mustParse(t, "f.yaml", "# c\ra: &a {k: 1, j: 1}\rb:\r  j: 2\r  <<: [{k: 3}, *a]\rc: [x, !Ref y]\r")
 	for i, c := range []struct {
 		got  Position
 		want string
@@ -97,6 +175,16 @@ func TestLocateFindsValuesAndKeys(t *testing.T) {
 		{json.Locate(Path{"é", "1", "b"}), "f.json:2:19"},
 		{json.LocateKey(Path{"é", "1", "b"}), "f.json:2:13"},
 		{json.Locate(Path{"é", "7"}), "f.json:2:3"},
+		{json.Locate(Path{"é", "2"}), "f.json:2:3"},
+		{json.Locate(Path{"é", "-1"}), "f.json:2:3"},
+		{json.Locate(Path{"é", "1", "c"}), "f.json:2:12"},
+		{json.LocateInString(Path{"é", "1", "b"}, 2), "f.json:2:19"},
+		{merged.LocateKey(nil), "f.yaml:2:1"},
+		{merged.Locate(Path{"b", "j"}), "f.yaml:4:6"},
+		{merged.Locate(Path{"b", "k"}), "f.yaml:5:12"},
+		{merged.Locate(Path{"b", "<<"}), "f.yaml:3:1"},
+		{merged.LocateKey(Path{"c", "1"}), "f.yaml:6:8"},
+		{merged.LocateInString(Path{"c", "1", "Ref"}, 9), "f.yaml:6:13"},
 		{yaml.Locate(Path{"use", "é"}), "f.yaml:2:6"},
 		{yaml.LocateKey(Path{"use", "j"}), "f.yaml:5:3"},
 		{yaml.Locate(Path{"use", "j", "Fn::Join", "1", "0"}), "f.yaml:5:18"},
@@ -110,6 +198,10 @@ func TestLocateFindsValuesAndKeys(t *testing.T) {
 func TestLocateInStringSeesThroughEverySpelling(t *testing.T) {
 	for _, c := range []struct{ file, text string }{
 		{"f.json", `{"s": "a\"\n\u00e9\ud83d\ude00 \\ X"}`},
+		{"f.json", `{"s": "\ud800\udc00\uff21\r\u0020'' X"}`},
+		{"f.yaml", "s: \"\\U0001F600 X\""},
+		{"f.yaml", "s: a''b\\n X"},
+		{"f.yaml", "s: !!str # a b\n  X"},
 		{"f.yaml", "s: one\n  two X"},
 		{"f.yaml", "s: 'it''s\n\n  X'"},
 		{"f.yaml", "s: \"a\\tb\\\n  \\x41 X\""},
@@ -120,6 +212,15 @@ func TestLocateInStringSeesThroughEverySpelling(t *testing.T) {
 		s, _ := value.AsString(d.Get(Path{"s"}))
 		if got, want := d.LocateInString(Path{"s"}, strings.Index(s, "X")), d.At(strings.Index(c.text, "X")); got != want {
 			t.Errorf("%q: got %s, want %s", c.text, got, want)
+		}
+	}
+}
+
+func TestGetFollowsNamesAndIndexes(t *testing.T) {
+	d := mustParse(t, "f.json", `{"0":[1,2]}`)
+	for path, want := range map[string]value.Value{"0 1": value.Int(2), "0 0": value.Int(1), "0 2": nil, "0 -1": nil, "0 a": nil, "1 0": nil} {
+		if got := d.Get(strings.Fields(path)); got != want {
+			t.Errorf("%s: got %v", path, got)
 		}
 	}
 }

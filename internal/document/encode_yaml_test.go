@@ -7,6 +7,20 @@ import (
 	"github.com/lockstep-sfn/lockstep/internal/value"
 )
 
+func TestEncodedYAMLQuotesWhatAnyVersionCouldMisread(t *testing.T) {
+	const words = "true False NULL yes No on OFF y n"
+	for word := range strings.FieldsSeq(words + " ../a $.b_c/d-e") {
+		want := word
+		if strings.Contains(words, word) {
+			want = `"` + word + `"`
+		}
+		got, err := EncodeYAML(value.MustParse(`{"a":{"b":"` + word + `"}}`))
+		if err != nil || string(got) != "a:\n  b: "+want+"\n" {
+			t.Errorf("%s: got %q, %v", word, got, err)
+		}
+	}
+}
+
 func TestEncodedYAMLReadsBackTheSame(t *testing.T) {
 	const text = `{"plain":"word","texts":["true","no","null","","1.0","2027-01-02","a: b","${X}"," a\n\tb \u0000 é\u2028","<<","~"],` +
 		`"numbers":[1,1.0,-0.5,1.0E21,123456789012345678901234567890],"other":[null,true,{},[]],"<<":{"1":1,"":2}}`

@@ -2,6 +2,8 @@ package document
 
 import (
 	"errors"
+	"fmt"
+	"io"
 	"io/fs"
 	"math/rand/v2"
 	"os"
@@ -27,7 +29,8 @@ func TestAnEndlessFileIsRefused(t *testing.T) {
 
 func TestAMissingFileIsNamed(t *testing.T) {
 	_, err := Read("absent.json")
-	if !errors.Is(err, fs.ErrNotExist) || !errors.Is(err, ErrUnreadable) || !strings.HasPrefix(err.Error(), "absent.json: cannot read: ") {
+	if !errors.Is(err, fs.ErrNotExist) || !errors.Is(err, ErrUnreadable) || !strings.HasPrefix(err.Error(), "absent.json: cannot read: ") ||
+		strings.Count(err.Error(), "absent.json") != 1 {
 		t.Errorf("got %v", err)
 	}
 }
@@ -55,27 +58,70 @@ func TestWriteFileKeepsLinksAndPermissions(t *testing.T) {
 	}
 }
 
-func TestWriteFileAddsToRedirectedStandardOutput(t *testing.T) {
-	out, err := os.Create(filepath.Join(t.TempDir(), "out"))
-	must(t, err)
-	defer out.Close()
-	_, err = out.WriteString("before ")
-	must(t, err)
-
-	saved := os.Stdout
-	os.Stdout = out
-	err = WriteFile(out.Name(), []byte("data"))
-	os.Stdout = saved
-	if content, _ := os.ReadFile(out.Name()); err != nil || string(content) != "before data" {
+func TestWriteFileFollowsALinkFromItsOwnFolder(t *testing.T) {
+	dir := t.TempDir()
+	if err := os.Symlink("second", filepath.Join(dir, "first")); err != nil {
+		t.Skip(err)
+	}
+	must(t, os.Symlink(filepath.Join(dir, "target"), filepath.Join(dir, "second")))
+	t.Chdir(t.TempDir())
+	must(t, WriteFile(filepath.Join(dir, "first"), []byte("data")))
+	if content, err := os.ReadFile(filepath.Join(dir, "target")); string(content) != "data" {
 		t.Errorf("got %q, %v", content, err)
 	}
 }
 
-func TestWriteFileNamesWhatItCannotWrite(t *testing.T) {
-	dir := t.TempDir()
-	for _, path := range []string{dir, filepath.Join(dir, "absent", "f")} {
-		if err := WriteFile(path, nil); err == nil || !strings.HasPrefix(err.Error(), "cannot write "+path+": ") {
-			t.Errorf("got %v", err)
+func TestWriteFileAddsToARedirectedStandardStream(t *testing.T) {
+	for _, stream := range []**os.File{&os.Stdout, &os.Stderr} {
+		out, err := os.Create(filepath.Join(t.TempDir(), "out"))
+		must(t, err)
+		defer out.Close()
+		_, err = out.WriteString("before ")
+		must(t, err)
+
+		saved := *stream
+		*stream = out
+		err = WriteFile(out.Name(), []byte("data"))
+		*stream = saved
+		if content, _ := os.ReadFile(out.Name()); err != nil || string(content) != "before data" {
+			t.Errorf("got %q, %v", content, err)
 		}
+	}
+}
+
+func TestWriteFileAndCheckWritableNameWhatCannotBeWritten(t *testing.T) {
+	dir := t.TempDir()
+	file := filepath.Join(dir, "file")
+	must(t, os.WriteFile(file, []byte("kept"), 0o600))
+	for _, path := range []string{dir, filepath.Join(dir, "absent", "f"), filepath.Join(file, "f"), filepath.Join(dir, strings.Repeat("x", 300))} {
+		for _, err := range []error{WriteFile(path, nil), CheckWritable(path)} {
+			if err == nil || !strings.HasPrefix(err.Error(), "cannot write "+path+": ") {
+				t.Errorf("%s: got %v", path, err)
+			}
+		}
+	}
+	must(t, CheckWritable(file))
+	must(t, CheckWritable(filepath.Join(dir, "new")))
+	entries, _ := os.ReadDir(dir)
+	if content, _ := os.ReadFile(file); len(entries) != 1 || string(content) != "kept" {
+		t.Errorf("checking left %v, and the content %q", entries, content)
+	}
+}
+
+// The folder /dev/fd takes no new file, so only writing in place can succeed.
+func TestAPipeIsWrittenInPlace(t *testing.T) {
+	r, w, err := os.Pipe()
+	must(t, err)
+	defer r.Close()
+	defer w.Close()
+	path := fmt.Sprint("/dev/fd/", w.Fd())
+	if _, err := os.Stat(path); err != nil {
+		t.Skip(err)
+	}
+	must(t, CheckWritable(path))
+	must(t, WriteFile(path, []byte("data")))
+	must(t, w.Close())
+	if got, err := io.ReadAll(r); string(got) != "data" {
+		t.Errorf("got %q, %v", got, err)
 	}
 }

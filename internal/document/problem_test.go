@@ -29,6 +29,75 @@ func TestALongLineIsShownAsAWindow(t *testing.T) {
 	}
 }
 
+func TestALineIsCutOnceItHas160Bytes(t *testing.T) {
+	line := func(before, after int) string { return strings.Repeat("a", before) + strings.Repeat("b", after) }
+	for _, c := range []struct {
+		before, after int
+		want          string
+	}{
+		{100, 59, line(100, 59)},
+		{59, 100, line(59, 100)},
+		{100, 60, "…" + line(80, 60)},
+		{80, 80, line(80, 80)},
+		{81, 81, "…" + line(80, 80) + "…"},
+		{0, 500, line(0, 80) + "…"},
+		{3, 0, line(3, 0)},
+	} {
+		d := &Document{Text: "1\n" + line(c.before, c.after) + "\r\n3"}
+		if got := d.At(len("1\n") + c.before); got.Source != c.want || got.Line != 2 || got.Column != c.before+1 {
+			t.Errorf("%d bytes before and %d after: got %d:%d in %q", c.before, c.after, got.Line, got.Column, got.Source)
+		}
+	}
+}
+
+func TestAProblemShowsThePartsThatItHas(t *testing.T) {
+	for want, p := range map[string]Problem{
+		"f: warning: m\n    s\n    one\n    two": {Position: Position{File: "f"}, Warning: true, Message: "m", Suggestion: "s", Notes: "one\n\ntwo\n"},
+		"m\n    1 | ab\n      | ^":               {Position: Position{Line: 1, Source: "ab"}, Message: "m"},
+		"m\n    1 | Ａe\u0301\n      |    ^":      {Position: Position{Line: 1, Column: 99, Source: "Ａe\u0301"}, Message: "m"},
+	} {
+		if got := p.String(); got != want {
+			t.Errorf("got\n%s\nwant\n%s", got, want)
+		}
+	}
+}
+
+func TestProblemsSortByFileLineAndColumn(t *testing.T) {
+	at := func(file string, line, column int) Problem {
+		return Problem{Position: Position{File: file, Line: line, Column: column}, Message: "m"}
+	}
+	problems := Problems{at("b", 1, 1), at("a", 2, 9), at("a", 2, 1), at("a", 1, 5)}
+	problems.Sort()
+	if got := problems.Error(); got != "a:1:5: m\na:2:1: m\na:2:9: m\nb:1:1: m" {
+		t.Error(got)
+	}
+}
+
+func TestAnyErrorBecomesAProblemThatKeepsItsCause(t *testing.T) {
+	cause := errors.New("cause")
+	if got := AsProblems(cause); got.Error() != "cause" || !errors.Is(got, cause) {
+		t.Errorf("got %v", got)
+	}
+}
+
+func TestALongerWordMayBeFurtherFromItsSuggestion(t *testing.T) {
+	for length, most := range map[int]int{1: 0, 2: 1, 3: 1, 4: 2, 8: 2, 9: 3, 11: 3, 12: 4, 256: 4} {
+		word := strings.Repeat("a", length)
+		for changes := range most + 2 {
+			candidate := strings.Repeat("b", changes) + word[changes:]
+			if got := Closest(word, []string{candidate}); (got != "") != (changes <= most) {
+				t.Errorf("%d letters with %d changed: got %q", length, changes, got)
+			}
+		}
+	}
+	if long := strings.Repeat("a", 257); Closest(long, []string{long}) != "" {
+		t.Error("a word of 257 letters got a suggestion")
+	}
+	if got := Closest("abcd", []string{"abxx", "abcx", "abcy"}); got != "abcx" {
+		t.Errorf("got %q, and not the first of the nearest", got)
+	}
+}
+
 func TestClosestOffersOnlyWhatIsNear(t *testing.T) {
 	for word, want := range map[string]string{"nxet": "Next", "TYPE": "Type", "En": "End", "X": "", "Comment": "", "": ""} {
 		if got := Closest(word, []string{"Next", "Type", "End", "A"}); got != want {
@@ -38,7 +107,7 @@ func TestClosestOffersOnlyWhatIsNear(t *testing.T) {
 }
 
 func TestPrintableEscapesWhatATerminalWouldObey(t *testing.T) {
-	if got, want := Printable("é\n\x1b\u009b\u202e\xff\\"), `é\n\x1b\u009b\u202e\xff\`; got != want {
+	if got, want := Printable("é注\n\x1b\u009b\u202e\xff\ufeff\u2028\u2029\\"), `é注\n\x1b\u009b\u202e\xff\ufeff\u2028\u2029\`; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
 }
@@ -64,6 +133,57 @@ func TestWalkReportsEveryFaultInFileOrder(t *testing.T) {
 	}
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Error(diff)
+	}
+}
+
+func TestEachReaderOfAWalkGivesItsValueOrAProblem(t *testing.T) {
+	forty := strings.Repeat("x", 38)
+	for _, c := range []struct {
+		text string
+		read func(Node) any
+		want string
+	}{
+		{`1`, func(n Node) any { return n.Items() }, `1:1 the file must be an array, not 1`},
+		{`1`, func(n Node) any { return n.Keys() }, `1:1 the file must be an object, not 1`},
+		{`"` + forty + `"`, func(n Node) any { return n.Bool() }, `1:1 the file must be true or false, not "` + forty + `"`},
+		{`"x` + forty + `"`, func(n Node) any { return n.Float() }, `1:1 the file must be a number, not this string`},
+		{`""`, func(n Node) any { return n.NonEmptyText() }, `1:1 the file is empty`},
+		{`{"a":1,"zzz":1}`, func(n Node) any { return []any{n.Keys("a", "b"), n.Get("a").Text()} },
+			`1:6 "a" must be a string, not 1|1:8 unknown key "zzz" the keys here are a, b`},
+		{`1.5`, func(n Node) any { return n.Duration() }, `1.5s`},
+		{`"1m30s"`, func(n Node) any { return n.Duration() }, `1m30s`},
+		{`0`, func(n Node) any { return n.Duration() }, `0s`},
+		{`-1`, func(n Node) any { return n.Duration() }, `1:1 the file must be a length of time write it as 20s, 1h30m or a number of seconds`},
+		{`true`, func(n Node) any { return n.Duration() }, `1:1 the file must be a length of time write it as 20s, 1h30m or a number of seconds`},
+		{`{"a":3,"b":"3"}`, func(n Node) any { return n.TextMap() }, `map[a:3 b:3]`},
+		{`{"a":null}`, func(n Node) any { return n.TextMap() }, `1:6 "a" has no value`},
+		{`{"a":1,"b":[1,2]}`, func(n Node) any {
+			return []int{len(n.Get("a").OneOrMany()), len(n.Get("b").OneOrMany()), len(n.Get("c").OneOrMany())}
+		}, `[1 2 0]`},
+		{`{"a":1,"b":2}`, func(n Node) any {
+			for name := range n.Members() {
+				return name
+			}
+			return nil
+		}, `a`},
+		{`{"version":1}`, func(n Node) any { return n.HasVersion("fixture", 1) }, `true`},
+		{`{}`, func(n Node) any { return n.HasVersion("fixture", 1) }, `1:1 the file needs the key "version"`},
+		{`{"version":"1"}`, func(n Node) any { return n.HasVersion("fixture", 1) }, `1:12 "version" must be the number 1`},
+		{`{"version":2}`, func(n Node) any { return n.HasVersion("fixture", 1) },
+			`1:12 this fixture has format version 2, and this Lockstep reads up to version 1 upgrade Lockstep`},
+	} {
+		root := mustParse(t, "f.json", c.text).Walk()
+		got := fmt.Sprint(c.read(root))
+		if err := root.Err(); err != nil {
+			var texts []string
+			for _, p := range AsProblems(err) {
+				texts = append(texts, strings.TrimSpace(fmt.Sprintf("%d:%d %s %s", p.Line, p.Column, p.Message, p.Suggestion)))
+			}
+			got = strings.Join(texts, "|")
+		}
+		if got != c.want {
+			t.Errorf("%s\n got %s\nwant %s", c.text, got, c.want)
+		}
 	}
 }
 

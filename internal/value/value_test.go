@@ -2,11 +2,14 @@ package value
 
 import (
 	"errors"
+	"fmt"
 	"math"
 	"slices"
 	"strconv"
 	"strings"
 	"testing"
+
+	"github.com/go-json-experiment/json/jsontext"
 )
 
 func TestTextKeepsOrderAndTheKindOfNumber(t *testing.T) {
@@ -28,7 +31,8 @@ func TestTextKeepsOrderAndTheKindOfNumber(t *testing.T) {
 func TestFloatsPrintAsJavaDoubles(t *testing.T) {
 	for want, f := range map[string]float64{
 		"100.0": 100, "9999999.0": 9999999, "1.0E7": 1e7, "1.23456789125E8": 123456789.125, "-1.0E21": -1e21, "1.0E100": 1e100,
-		"4.9E-324": math.SmallestNonzeroFloat64, "0.001": 1e-3, "9.99E-4": 9.99e-4, "1.5E-10": 1.5e-10, "1.7976931348623157E308": math.MaxFloat64,
+		"4.9E-324": math.SmallestNonzeroFloat64, "-4.9E-324": -math.SmallestNonzeroFloat64,
+		"0.001": 1e-3, "9.99E-4": 9.99e-4, "1.5E-10": 1.5e-10, "1.7976931348623157E308": math.MaxFloat64,
 		`"NaN"`: math.NaN(), `"Infinity"`: math.Inf(1), `"-Infinity"`: math.Inf(-1),
 	} {
 		if got := Text(Float(f)); got != want || Float(f).Size() != len(want) {
@@ -47,9 +51,22 @@ func TestParseRefusesWithAPlaceAndReason(t *testing.T) {
 		{`[1] x`, "after the JSON value", 4},
 		{`[1, x]`, "invalid character", 4},
 		{`{"a":1,"a":2}`, `duplicate key "a"`, 7},
+		{`[1 2]`, "invalid character", 3},
+		{"[1,\x01 2]", "invalid character", 3},
+		{"1 \t\r\n\x00", "after the JSON value", 5},
+		{`01`, "after the JSON value", 1},
+		{`[1.]`, "invalid character", 3},
+		{`[1.e5]`, "invalid character", 3},
+		{`[1e+]`, "invalid character", 4},
+		{`[-]`, "invalid character", 2},
+		{`["\q"]`, "invalid escape", 2},
+		{`{"\q":1}`, "invalid escape", 2},
+		{`{"a":}`, "missing value", 5},
+		{`"a`, "unexpected end", 2},
+		{strings.Repeat(`{"":`, 1001) + "0", "deeper than the limit of 1000", 4000},
 		{`1e999`, "beyond the range", 5},
-		{strings.Repeat("1", MaxNumberLength+1), "longer than the limit", MaxNumberLength + 1},
-		{strings.Repeat("[", 1e6), "deeper than the limit", MaxDepth},
+		{strings.Repeat("1", 1001), "longer than the limit", 1001},
+		{strings.Repeat("[", 1e6), "deeper than the limit", 1000},
 	} {
 		_, err := ParseStrict(c.text)
 		if syntax, ok := errors.AsType[*SyntaxError](err); !ok || syntax.Offset != c.offset || !strings.Contains(syntax.Reason, c.reason) {
@@ -59,10 +76,42 @@ func TestParseRefusesWithAPlaceAndReason(t *testing.T) {
 }
 
 func TestParseAcceptsInputAtItsLimits(t *testing.T) {
-	for _, text := range []string{strings.Repeat("[", MaxDepth) + strings.Repeat("]", MaxDepth), strings.Repeat("9", MaxNumberLength)} {
+	for _, text := range []string{
+		strings.Repeat("[", 1000) + strings.Repeat("]", 1000),
+		strings.Repeat(`{"":`, 1000) + "0" + strings.Repeat("}", 1000),
+		strings.Repeat("9", 1000),
+	} {
 		if v, err := Parse(text); err != nil || Text(v) != text {
 			t.Errorf("%.20s: %v", text, err)
 		}
+	}
+}
+
+func TestATextMayHaveTenMillionValues(t *testing.T) {
+	row := "[0" + strings.Repeat(",0", 98) + "]" // With the row itself, this is 100 values.
+	most := "[" + row + strings.Repeat(","+row, 99_999)
+	if _, err := Parse(most + "]"); err != nil {
+		t.Error(err)
+	}
+	if _, err := Parse(most + ",0]"); err == nil || !strings.Contains(err.Error(), "limit of 10000000 values") {
+		t.Errorf("one more gives %v", err)
+	}
+}
+
+func TestEveryByteOfAStringIsCountedAsItIsWritten(t *testing.T) {
+	for c := range 256 {
+		text := string([]byte{'a', byte(c)})
+		for _, v := range []Value{NewString(text), EmptyObject.With(text, Null{}).With("b", Null{})} {
+			if written := Text(v); v.Size() != len(written) || !jsontext.Value(written).IsValid() {
+				t.Errorf("%q is written as %q, and counted as %d bytes", text, written, v.Size())
+			}
+		}
+	}
+}
+
+func TestKindsHaveJSONatasNames(t *testing.T) {
+	if got := fmt.Sprint(KindNull, KindBool, KindNumber, KindString, KindArray, KindObject, KindOpaque); got != "null boolean number string array object function" {
+		t.Error(got)
 	}
 }
 
@@ -89,7 +138,7 @@ func TestNumbersCompareExactly(t *testing.T) {
 }
 
 func TestAsIntTakesOnlyWholeNumbersThatFit(t *testing.T) {
-	for text, want := range map[string]bool{"3": true, "3.0": true, "3.5": false, "1e19": false, "9223372036854775808": false, `"3"`: false} {
+	for text, want := range map[string]bool{"3": true, "3.0": true, "3.5": false, "1e19": false, "-1e19": false, "9223372036854775808.0": false, "9223372036854775808": false, `"3"`: false} {
 		if n, ok := AsInt(MustParse(text)); ok != want || ok && n != 3 {
 			t.Errorf("AsInt(%s) = %d, %v", text, n, ok)
 		}
@@ -103,6 +152,7 @@ func TestEqualIgnoresMemberOrderAndNumberKind(t *testing.T) {
 		`[{"a":null},{"b":null}]`:             false,
 		`[{"a":1},{"a":1,"b":2}]`:             false,
 		`[[1,2],[2,1]]`:                       false,
+		`[0,"0"]`:                             false,
 		`[1,"1"]`:                             false,
 		`[null,false]`:                        false,
 		`[[],{}]`:                             false,
@@ -123,6 +173,9 @@ func TestChangingAnObjectLeavesTheOriginal(t *testing.T) {
 		`{"a":9,"b":2}`:       original.With("a", Int(9)),
 		`{"a":1,"b":2,"é":9}`: original.With("é", Int(9)),
 		`{"a":1,"b":2,"c":9}`: original.With("c", Int(9)),
+		`{"a":8,"b":2,"d":7}`: original.Merge(MustParse(`{"d":7,"a":8}`).(*Object)),
+		`{"a":1,"b":7}`:       original.Merge(MustParse(`{"b":7}`).(*Object)),
+		`{"a":1}`:             original.Without("b").Without("absent"),
 		`{"b":2}`:             original.Without("a"),
 		`{"a":1,"b":2}`:       original,
 		`{"a":9}`:             EmptyObject.With("a", Int(9)),
@@ -144,9 +197,20 @@ func TestWideObjectsFindEveryMember(t *testing.T) {
 	if !slices.Equal(object.Names(), names) || object.Get("absent") != nil || Field(object, "1", "deeper") != nil {
 		t.Errorf("got %s", Text(object))
 	}
+	if next := b.Set("0", Null{}).Object(); Text(next) != `{"0":null}` {
+		t.Errorf("the builder was not emptied: %s", Text(next))
+	}
 	for i, name := range names {
 		if got := object.Get(name); got != Int(i) {
 			t.Errorf("Get(%s) = %v", name, got)
 		}
+	}
+}
+
+func TestAppendingToTheMembersOfAValueLeavesItAlone(t *testing.T) {
+	object := NewBuilder(4).Set("a", Null{}).Object()
+	array := NewArray(append(make([]Value, 0, 4), Null{}))
+	if cap(object.Names()) != 1 || cap(object.Values()) != 1 || cap(array.Items()) != 1 {
+		t.Error("two callers who append would share the same room")
 	}
 }

@@ -9,6 +9,7 @@ import (
 )
 
 var sample = value.MustParse(`{"n":[1,2,3,4,5],"i":1000,"id":"order","o":{"b":1,"a":[]},"p":{"b":{"x":2},"c":3},
+	"it's,":"quoted","it's":"plain","b\\":"slash","slashes":"\\n{}\\",
 	"a,b)":"odd","template":"\\{\\} {}","mixed":[1,1.0,"1",[1],{"a":1},null,true,1,1.0,"1",[1],{"a":1},null,true]}`)
 
 type testEnv struct{}
@@ -67,6 +68,7 @@ func TestArgumentsAreLiteralsPathsOrCalls(t *testing.T) {
 		States.Array( 1 ,-2.50, 1e21, true, null, '', 'a, "b")' ) -> [1,-2.5,1.0E21,true,null,"","a, \"b\")"]
 		States.Array('\'\{\}\\{}') -> ["'{}\\{}"]
 		States.Array($['a,b)'] , $.n[0,1], $.n[?(@ > 4)], $$.State.Name, $v) -> ["odd",[1,2],[5],"S","the v"]
+		States.Array($['it\'s,'], $.it's, $.b\, 1) -> ["quoted","plain","slash",1]
 		States.Array(1, 2, 3, 4, 5, 6, 7, 8, States.Array(States.UUID())) -> [1,2,3,4,5,6,7,8,["a-uuid"]]`)
 }
 
@@ -93,9 +95,11 @@ func TestTextFunctions(t *testing.T) {
 		States.Format('\{\} \{x\} \\{}', '{}') -> "{} {x} \\{}"
 		States.Format($.template, 7) -> "{} 7"
 		States.StringSplit('a.b,,é c', ',.é') -> ["a","b"," c"]
+		States.Format($.slashes, 7) -> "\\n7\\"
 		States.StringSplit('ab', '') -> ["ab"]
 		States.Base64Encode('é?>') -> "w6k/Pg=="
 		States.Base64Decode('w6k /Pg') -> "é?>"
+		States.Base64Decode('Y\{Q=YQ') -> "a"
 		States.Base64Decode('%%%') -> ""
 		States.Base64Decode('/w==') -> "�"
 		States.Hash('abc', 'MD5') -> "900150983cd24fb0d6963f7d28e17f72"
@@ -122,27 +126,28 @@ func TestMathFunctionsRoundHalvesUp(t *testing.T) {
 		States.MathAdd(-1.5, 2.5) -> 2
 		States.MathAdd(0.49999999999999994, -1.51) -> -2
 		States.MathAdd(2147483646, 1) -> 2147483647
+		States.MathRandom(0, 1000, 6.5) -> 236
 		States.MathRandom(1, 9.5) -> 8
 		States.MathRandom(0, 1000, 7) -> 236
 		States.MathRandom(10, 1010, 7) -> 246`)
 }
 
 func TestBadArgumentsFailAtRunTime(t *testing.T) {
-	long := "'" + strings.Repeat("a", maxEncodedLength+1) + "'"
+	long := "'" + strings.Repeat("a", 10_001) + "'"
 	for name, cases := range map[string][]string{
 		"ArrayContains":  {"1, 1", "$.n"},
 		"ArrayGetItem":   {"$.n, -1", "$.o, 0", "$.n, '0'"},
 		"ArrayLength":    {"$.id", "$.n, 1"},
-		"ArrayPartition": {"$.n, 0", "null, 1"},
-		"ArrayRange":     {"1, 2, 0", "0, 1000, 1", "1, 1e300, 1"},
+		"ArrayPartition": {"$.n, 0", "null, 1", "$.n, 2147483648"},
+		"ArrayRange":     {"1, 2, 0", "0, 1000, 1", "1, 1e300, 1", "1, 2, 2147483648", "'1', 2, 1"},
 		"ArrayUnique":    {"$.o"},
 		"Base64Decode":   {"1", "'a'", long},
 		"Base64Encode":   {"1", long},
 		"Format":         {"", "1"},
 		"Hash":           {"'a', 'sha-1'", "null, 'MD5'", long + ", 'MD5'"},
 		"JsonMerge":      {"$.o, $.n, false", "$.o, $.o, 'no'", "$.o, $.o"},
-		"MathAdd":        {"2147483647, 1", "'1', 1", "100000000000000000000, 0"},
-		"MathRandom":     {"5, 5", "0, 5, 'seed'"},
+		"MathAdd":        {"2147483647, 1", "'1', 1", "100000000000000000000, 0", "2147483648, -1", "-2147483648, -1"},
+		"MathRandom":     {"5, 5", "0, 5, 'seed'", "-1, 2147483647, 7"},
 		"StringSplit":    {"1, ','", "'a', 1"},
 		"StringToJson":   {"$.o"},
 	} {
@@ -155,10 +160,44 @@ func TestBadArgumentsFailAtRunTime(t *testing.T) {
 	}
 }
 
+func TestEachFunctionTakesItsOwnNumberOfArguments(t *testing.T) {
+	for name, arguments := range map[string][]string{
+		"ArrayContains": {"$.n", "1"}, "ArrayGetItem": {"$.n", "1"}, "ArrayLength": {"$.n"}, "ArrayPartition": {"$.n", "1"},
+		"ArrayRange": {"1", "1", "1"}, "ArrayUnique": {"$.n"}, "Base64Decode": {"''"}, "Base64Encode": {"''"}, "Hash": {"''", "'MD5'"},
+		"JsonMerge": {"$.o", "$.o", "false"}, "JsonToString": {"1"}, "MathAdd": {"1", "1"}, "MathRandom": {"1", "2", "3"},
+		"StringSplit": {"''", "''"}, "StringToJson": {"'1'"},
+	} {
+		for count := range len(arguments) + 2 {
+			text := "States." + name + "(" + strings.Join(append(arguments, "1")[:count], ", ") + ")"
+			wantRefused := count != len(arguments) && (name != "MathRandom" || count != 2) // Its seed is optional.
+			if got := outcome(t, text, sample); strings.HasPrefix(got, "Invalid arguments in States."+name) != wantRefused {
+				t.Errorf("%s: got %s", text, got)
+			}
+		}
+	}
+}
+
+func TestArgumentsMayBeAsLargeAsTheirLimits(t *testing.T) {
+	longest := value.NewString(strings.Repeat("é", 10_000))
+	for _, text := range []string{"States.Base64Encode($)", "States.Base64Decode($)", "States.Hash($, 'MD5')"} {
+		if got := outcome(t, text, longest); got[0] != '"' {
+			t.Errorf("%s: got %s", text, got)
+		}
+	}
+	mebibyte := value.NewString(strings.Repeat("a", 1<<20-len(`""`)))
+	for last, want := range map[string]string{"$": `"a-uuid"`, "$, 1": "The arguments exceed Lockstep's limit of 32 MiB"} {
+		if got := outcome(t, "States.UUID("+strings.Repeat("$, ", 31)+last+")", mebibyte); got != want {
+			t.Errorf("got %s, want %s", got, want)
+		}
+	}
+}
+
 func TestFailuresHaveAWSsText(t *testing.T) {
 	checkResults(t, `
 		States.Array(States.ArrayLength(1)) -> Invalid arguments in States.ArrayLength
 		States.Format('{}') -> Invalid arguments in States.Format: number of arguments do not match the occurrences of {}.
+		States.Format('} {') -> Invalid template in States.Format: matching '{' not found for '}'.
+		States.Format('{ }') -> Invalid template in States.Format: matching '}' not found for '{'.
 		States.JsonMerge($.o, $.p, true) -> Deep merge not supported in States.JsonMerge
 		States.Array($$.x) -> The function 'States.Array($$.x)' had the following error: The JsonPath argument for the field '$$.x' could not be found in the input '{"State":{"Name":"S"}}'
 		States.Array($.i[0]) -> The function 'States.Array($.i[0])' had the following error: Filter: [0] can only be applied to arrays. Current context is: 1000`)
@@ -176,20 +215,22 @@ func nested(name string, depth int, innermost string) string {
 }
 
 func TestMalformedCallsAreRefused(t *testing.T) {
-	mustCompile(t, nested(nameArray, maxDepth, ""))
+	mustCompile(t, nested(nameArray, 10, ""))
 	for text, want := range map[string]string{
-		"":                                "not an intrinsic function",
-		"States.Formt('')":                `did you mean "States.Format"?`,
-		"States.UUID":                     "expected '('",
-		"States.UUID() x":                 "after the closing parenthesis",
-		"States.Array(1":                  "expected ',' or ')'",
-		"States.Array(1,)":                "expected a string",
-		`States.Array("a")`:               "expected a string",
-		"States.Array([1])":               "expected a string",
-		"States.Array('a":                 "no closing quote",
-		`States.Array('\"')`:              "can escape only",
-		"States.Array($.)":                "in the path $.",
-		nested(nameArray, maxDepth+1, ""): "nested deeper",
+		"":                        "not an intrinsic function",
+		"States.Formt('')":        `did you mean "States.Format"?`,
+		"States.UUID":             "expected '('",
+		"States.UUID() x":         "after the closing parenthesis",
+		"States.Array(1":          "expected ',' or ')'",
+		"States.Array(1,)":        "expected a string",
+		`States.Array("a")`:       "expected a string",
+		"States.Array([1])":       "expected a string",
+		"States.Array('a":         "no closing quote",
+		`States.Array('\"')`:      "can escape only",
+		`States.Array('a\`:        "no closing quote",
+		"States.Array($.a":        "expected ',' or ')' after argument 1 of States.Array",
+		"States.Array($.)":        "in the path $.",
+		nested(nameArray, 11, ""): "nested deeper",
 	} {
 		if _, err := Compile(text); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %q", text, err, want)

@@ -2,6 +2,7 @@ package java
 
 import (
 	"cmp"
+	"errors"
 	"slices"
 	"strings"
 	"testing"
@@ -51,7 +52,14 @@ func TestHashMapOrderFollowsBucketsAndGrowth(t *testing.T) {
 func TestHashSetOrdersEveryKindOfValue(t *testing.T) {
 	for items, want := range map[string]string{
 		`[-1,5000000000,100000000000000000000,-100000000000000000001,2.5,false,"b",[],{},17,1,0.0,-0.0,1]`: `[-1,{},0.0,-0.0,[],1,"b",5000000000,2.5,100000000000000000000,-100000000000000000001,17,false]`,
-		`[{"a":1,"b":[2]},{"b":[2],"a":1},{"a":1.0,"b":[2]}]`:                                              `[{"a":1,"b":[2]},{"a":1.0,"b":[2]}]`,
+		// A ninth entry in one bucket doubles a table that has fewer than 64 buckets.
+		`[0,16,32,48,64,80,96,112]`:            `[0,16,32,48,64,80,96,112]`,
+		`[0,16,32,48,64,80,96,112,128]`:        `[0,32,64,96,128,16,48,80,112]`,
+		`[0,32,64,96,128,160,192,224,256,288]`: `[0,64,128,192,256,32,96,160,224,288]`,
+		// True and false hash to 1231 and 1237, so they share buckets with 15 and 5.
+		`[15,true,31,5,false,21]`:                             `[5,false,21,15,true,31]`,
+		`[[{"a":1,"b":2}],[{"b":2,"a":1}]]`:                   `[[{"a":1,"b":2}]]`,
+		`[{"a":1,"b":[2]},{"b":[2],"a":1},{"a":1.0,"b":[2]}]`: `[{"a":1,"b":[2]},{"a":1.0,"b":[2]}]`,
 	} {
 		if got := value.Text(value.NewArray(HashSet(value.MustParse(items).(*value.Array).Items()))); got != want {
 			t.Errorf("%s:\n got %s\nwant %s", items, got, want)
@@ -93,6 +101,40 @@ func TestSyntaxErrorsAreLaidOutAsJacksons(t *testing.T) {
 		_, err := value.Parse(text)
 		if got, location := SyntaxError(text, err); got != want || !strings.HasSuffix(got, " at "+location) {
 			t.Errorf("got %s, want %s", got, want)
+		}
+	}
+}
+
+func TestOnlyCommonMistakesAreReworded(t *testing.T) {
+	const unchanged = ""
+	for text, want := range map[string]string{
+		`{b}`:            "Unexpected character ('b' (code 98)): was expecting double-quote",
+		`[{},x]`:         "Unrecognized token 'x'",
+		`["\"{",x]`:      "Unrecognized token 'x'",
+		`{"a":truer}`:    "Unrecognized token 'truer'",
+		`{"a":[1],"b":2`: "Unexpected end-of-input: expected close marker for Object",
+		``:               unchanged, `["a`: unchanged, `{"a":`: unchanged, `[1,`: unchanged, `{"a":1,`: unchanged, `{"a":1,"a":2}`: unchanged,
+		`[true#]`: unchanged, `[false#]`: unchanged, `[null#]`: unchanged, `[1 x]`: unchanged, `[1}`: unchanged,
+		strings.Repeat("[", 1001): unchanged,
+	} {
+		_, err := value.ParseStrict(text)
+		if syntax, _ := errors.AsType[*value.SyntaxError](err); want == unchanged {
+			want = syntax.Reason + "\n at "
+		}
+		if got, _ := SyntaxError(text, err); !strings.HasPrefix(got, want) {
+			t.Errorf("%.20s: got %.200s, want %s", text, got, want)
+		}
+	}
+}
+
+func TestJacksonQuotesOnlyTheStartOfALongText(t *testing.T) {
+	quoted := `[Source: (String)"` + strings.Repeat("é", 500) + `"`
+	for length, want := range map[int]string{500: quoted + "; line: 1, column: 501]", 501: quoted + "[truncated 1 chars]; line: 1, column: 502]"} {
+		text := strings.Repeat("é", length)
+		_, err := value.Parse(text)
+		message, location := SyntaxError(text, err)
+		if location != want || !strings.HasPrefix(message, "Unrecognized token '"+strings.Repeat("é", 256)+"'") {
+			t.Errorf("%d characters: got %s", length, message)
 		}
 	}
 }

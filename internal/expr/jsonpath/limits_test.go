@@ -2,9 +2,12 @@ package jsonpath
 
 import (
 	"errors"
+	"slices"
 	"strings"
 	"testing"
+	"time"
 
+	"github.com/lockstep-sfn/lockstep/internal/expr/meter"
 	"github.com/lockstep-sfn/lockstep/internal/value"
 )
 
@@ -19,6 +22,95 @@ func TestOversizedPathsAreRefused(t *testing.T) {
 		if _, err := Compile(text); err == nil || !strings.Contains(err.Error(), "limit") {
 			t.Errorf("%.20s: got %v", text, err)
 		}
+	}
+}
+
+func TestAPathMayBeAsLargeAsItsLimits(t *testing.T) {
+	for limit, path := range map[string]struct {
+		most  int
+		write func(n int) string
+	}{
+		"steps":   {1000, func(n int) string { return "$" + strings.Repeat(".a", n) }},
+		"nesting": {32, func(n int) string { return "$[?(@)]" + strings.Repeat("[?(@", n) + strings.Repeat(")]", n) }},
+		"pattern": {1000, func(n int) string { return "$[?(@ =~ /" + strings.Repeat("a", n) + "/)]" }},
+	} {
+		mustCompile(t, Compile, path.write(path.most))
+		if _, err := Compile(path.write(path.most + 1)); err == nil {
+			t.Errorf("%s: more than %d passed", limit, path.most)
+		}
+	}
+}
+
+func TestAResultMayBeAsLargeAsItsLimits(t *testing.T) {
+	const tooLarge = "the result exceeds Lockstep's limit of 1000000 matches or 16 MiB"
+	repeated := func(v value.Value, n int) value.Value { return value.NewArray(slices.Repeat([]value.Value{v}, n)) }
+	path := mustCompile(t, Compile, "$[*][*][*]")
+	for _, most := range []value.Value{
+		repeated(repeated(value.Int(0), 1000), 1000),
+		repeated(repeated(value.NewString(strings.Repeat("a", 1<<20-len(`""`))), 16), 1),
+	} {
+		if _, err := path.Get(repeated(most, 1), scope); err != nil {
+			t.Error(err)
+		}
+		if _, err := path.Get(value.NewArray([]value.Value{most, value.MustParse("[[0]]")}), scope); err == nil || err.Error() != tooLarge {
+			t.Errorf("one more gives %v", err)
+		}
+	}
+}
+
+// meteredScope adds up the steps that are spent.
+type meteredScope struct {
+	Scope
+	spent int
+}
+
+func (s *meteredScope) Spend(steps int) error {
+	s.spent += steps
+	return nil
+}
+
+// A step of a path, a match and an operand each cost one, and so does each 16 bytes that is read.
+func TestASearchPaysForItsWorkAndGivesNoPartialResult(t *testing.T) {
+	long := strings.NewReplacer("LONG", strings.Repeat("x", 32))
+	input := value.MustParse(long.Replace(`{"n":[1,2],"s":"LONG","LONG":[{"a":1}]}`))
+	for text, cost := range map[string]int{
+		"$.n[*]":                 4,
+		"$.n[0:2]":               4,
+		"$.LONG[*]":              5,
+		"$['n','LONG']":          5,
+		"$.n..[0]":               7,
+		"$.LONG..[0].a":          9,
+		"$.n[?(@ == 1)]":         9,
+		"$[?(@.s == $.s)].n":     13,
+		"$[?(@.s != $.s)]":       11,
+		"$[?(@.n anyof $.LONG)]": 14,
+		"$[?(!@.no)].n":          4,
+		"$[?(@.s)].n":            5,
+		"$[?(@.s =~ /y/)]":       6,
+	} {
+		path := mustCompile(t, Compile, long.Replace(text))
+		for left := range cost + 1 {
+			metered := &meteredScope{Scope: scope}
+			budget := &Budget{work: 10_000_000 - left}
+			_, err := path.GetWithin(input, metered, budget)
+			switch {
+			case left < cost && (err == nil || err.Error() != "the search takes more than Lockstep's limit of 10000000 steps"):
+				t.Errorf("%s with %d steps left: got %v", text, left, err)
+			case left == cost && (err != nil || budget.work != 10_000_000 || metered.spent != cost+meter.Steps(budget.regexpTime)):
+				t.Errorf("%s: spent %d steps, want %d: %v", text, metered.spent, cost, err)
+			}
+		}
+	}
+}
+
+func TestPathsShareOneSecondOfRegularExpressions(t *testing.T) {
+	input := value.MustParse(`["` + strings.Repeat("a", 10_000) + `"]`)
+	budget, metered := &Budget{regexpTime: time.Second}, &meteredScope{Scope: scope}
+	if _, err := mustCompile(t, Compile, "$[*]").GetWithin(input, metered, budget); err != nil || metered.spent != 2 {
+		t.Errorf("a path with no regular expression spent %d steps: %v", metered.spent, err)
+	}
+	if _, err := mustCompile(t, Compile, "$[?(@ =~ /a*/)]").GetWithin(input, scope, budget); err == nil || !strings.Contains(err.Error(), "limit of 1s") {
+		t.Errorf("got %v", err)
 	}
 }
 

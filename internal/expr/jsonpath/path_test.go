@@ -2,6 +2,7 @@ package jsonpath
 
 import (
 	"errors"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -9,10 +10,10 @@ import (
 	"github.com/lockstep-sfn/lockstep/internal/value"
 )
 
-// Results without a caveat agree with Jayway 2.0.0, run on this document.
+// Results without a caveat are Jayway 2.0.0's. Most were run on it, and the rest are derived from its rules.
 var sample = value.MustParse(`{
 	"a": {"b": 1, "c": null}, "n": [0, 1, 2, 3], "s": "x", "z": null,
-	"my-key": 1, "my key": 2, "x.y": 3, "é": 4, "it's": 5, "q\\\"": 6, "": 7,
+	"my-key": 1, "my key": 2, "x.y": 3, "é": 4, "it's": 5, "q\\\"": 6, "": 7, "a=b&c": 9, "b\\\\": 10,
 	"o": [{"k": 1, "t": "a", "l": [1, 2]}, {"k": 2.0, "t": "b c", "l": []}, {"k": "1", "t": null}, {"t": true, "u": {"k": 5}}, 7]
 }`)
 
@@ -33,7 +34,7 @@ func (s testScope) Context(member string) value.Value {
 
 func (s testScope) Variable(name string) value.Value { return value.Field(s.variables, name) }
 
-var scope Scope = testScope{value.MustParse(`{"Map":{"Item":{"Index":3}}}`), value.MustParse(`{"größe":[{"w":8}]}`)}
+var scope Scope = testScope{value.MustParse(`{"Map":{"Item":{"Index":3}},"":1}`), value.MustParse(`{"größe":[{"w":8}],"_v":2}`)}
 
 func mustCompile(t testing.TB, compile func(string) (*Path, error), text string) *Path {
 	t.Helper()
@@ -87,7 +88,13 @@ func TestDefinitePathsGiveTheValueItself(t *testing.T) {
 		$.n[(@.length-1)] -> 3
 		$.a['c','no','b'] -> {"c":null,"b":1}
 		$$.Map.Item.Index -> 3
-		$$ -> {"Map":{"Item":{"Index":3}}}
+		$$ -> {"Map":{"Item":{"Index":3}},"":1}
+		$.a[ 'b' , 'c' ] -> {"b":1,"c":null}
+		$.a=b&c -> 9
+		$['b\\'] -> 10
+		$$.Map.Item -> {"Index":3}
+		$$[''] -> 1
+		$_v -> 2
 		$größe[0].w -> 8`)
 }
 
@@ -99,6 +106,12 @@ func TestIndefinitePathsGiveAnArray(t *testing.T) {
 		$.n[-9:] -> [0,1,2,3]
 		$.n[2:9] -> [2,3]
 		$.n[1:-1] -> []
+		$.n[0:-1] -> []
+		$.n[0:] -> [0,1,2,3]
+		$.n[:0] -> []
+		$.n[:9] -> [0,1,2,3]
+		$.o[*].l[(@.length-2)] -> [1]
+		$.o[0]..[1] -> [2]
 		$.n[0:4:2] -> [0,1,2,3]
 		$.n[3, 0] -> [3,0]
 		$.a.* -> [1,null]
@@ -128,10 +141,20 @@ func TestFailuresHaveJaywaysText(t *testing.T) {
 		$.a.*.x -> not found: Property ['x'] not found in path $['a']['b']
 		$$.Task.Token -> not found: Missing property in path $['Task']
 		$unset.x -> not found: No results for path: $['unset']
+		$$.Map.Other.Index -> not found: Missing property in path $['Map']['Other']
+		$$.Other.Item.Index -> not found: Missing property in path $['Other']
+		$.Map.Item.Index -> not found: Missing property in path $['Map']
+		$.n[(@.length-5)] -> not found: Index out of bounds when evaluating path $['n'][-5]
+		$.o[2:4].k -> not found: No results for path: $['o'][3]['k']
+		$.o[?(@.u)].no -> not found: No results for path: $['o'][3]['no']
+		$.o..u.no -> not found: No results for path: $['o'][3]['u']['no']
+		$.o[*].k[0] -> error: Filter: [0] can only be applied to arrays. Current context is: 1
+		$.s[0, 1][*]..a[?(@.b)] -> error: Filter: [0,1][*]..['a'][?] can only be applied to arrays. Current context is: x
 		$.a.b[0] -> error: Filter: [0] can only be applied to arrays. Current context is: 1
 		$.a[1:].x -> error: Filter: [1:]['x'] can only be applied to arrays. Current context is: {b=1, c=null}
 		$.s[?(@.b)] -> error: Filter: [?] can not be applied to primitives. Current context is: x
 		$['a','s'].b -> error: Multi properties can only be used as path leafs: $['a', 's']
+		$.n[?(@ == 'Inf')] -> error: a filter cannot compare the number 0 with 'Inf'
 		$.n[?(@ == 'x')] -> error: a filter cannot compare the number 0 with 'x'`)
 }
 
@@ -156,6 +179,14 @@ func TestFiltersReadALiteralAsTheKindItMeets(t *testing.T) {
 		$.o[?(@.t =~ /A/i)].k -> [1]
 		$.o[?(@.t =~ /b/)] -> []
 		$.o[?(@.t =~ /(?!a)\w c/)].k -> [2.0]
+		$.o[?(@.t =~ /null|true/)].t -> [true]
+		$.o[?(@.t > $.a.c)] -> []
+		$.a[?(@.c != 1)].b -> [1]
+		$.a[?(@.b != null)].b -> [1]
+		$.n[?(@ > $.a.b)] -> [2,3]
+		$.n[?(@ >= +2.)] -> [2,3]
+		$.o[3][?(@.t > false)].t -> [true]
+		$.o[3][?(@.t == 'TRUE')].t -> [true]
 		$.o[?(@.l.length() == 2)] -> []
 		$.a[?(@.b == 1)].b -> [1]
 		$..[?(@.k == 5)] -> [{"k":5}]`)
@@ -169,6 +200,12 @@ func TestLaterJaywaySyntaxRunsWithACaveat(t *testing.T) {
 		$['it\'s'] -> 5
 		$.o[?(@.t == "a")].k -> [1]
 		$.o[?(@.t in ['a', 'z'])].k -> [1]
+		$.it's -> 5
+		$.o[?(@.t =~ /A/si)].k -> [1]
+		$.o[?(@.t contains 1)] -> []
+		$.n[?(!@ == 1)] -> [0,2,3]
+		$.n[?(@ > 1 && @ < 3 || @ == 0)] -> [0,2]
+		$.n[?(@ IN [1])] -> [1]
 		$.n[?(@ nin [0, 1])] -> [2,3]
 		$.o[?(@.l subsetof $.n)].k -> [1,2.0]
 		$.o[?(@.l anyof [2, 9])].k -> [1]
@@ -194,11 +231,14 @@ func TestMalformedPathsAreRefusedWithThePlace(t *testing.T) {
 		"$[a]":                 "expected an index",
 		"$[1,]":                "expected an index",
 		"$[:]":                 "expected the end of the slice",
-		"$[9999999999]":        "32-bit",
+		"$[9999999999]":        "32-bit integer at character 3",
+		"$['a',b]":             "expected a quoted name at character 7",
+		"$[(@.length-)]":       "expected a positive number",
+		"$[?(1)]":              "expected an operator",
 		"$['a":                 "expected a closing '",
 		"$[0":                  "expected ']'",
 		"$[?(@.a = 1)]":        "expected ')'",
-		"$[?(@.a like 1)]":     "expected an operator",
+		"$[?(@.a like 1)]":     "expected an operator at character 9",
 		"$[?(@.a == $limit)]":  "only @ and $",
 		"$[?(@.a =~ /a)(b/)]":  "error parsing regexp",
 		"$[?(@.a == 1 && )]":   "expected a value",
@@ -216,10 +256,39 @@ func TestAPathSaysWhatItReads(t *testing.T) {
 		text        string
 		root, input bool
 		variables   []string
-	}{{"$", true, true, nil}, {"$.a", false, true, nil}, {"$$", false, false, nil}, {"$v_1.a", false, false, []string{"v_1"}}} {
+	}{{"$", true, true, nil}, {"$.a ", false, true, nil}, {"$$", false, false, nil}, {"$v_1.a", false, false, []string{"v_1"}}} {
 		p := mustCompile(t, Compile, c.text)
 		if p.String() != c.text || p.IsRoot() != c.root || p.ReadsInput() != c.input || !slices.Equal(p.Variables(), c.variables) {
 			t.Errorf("%s: got %s, %v, %v, %v", c.text, p, p.IsRoot(), p.ReadsInput(), p.Variables())
+		}
+	}
+}
+
+func TestInATemplateOnlyALastIndexPastTheEndGivesNull(t *testing.T) {
+	for text, want := range map[string]string{
+		"$.n[4]":    "null",
+		"$.n[3,4]":  "[3,null]",
+		"$.n[4][0]": "not found: Index out of bounds when evaluating path $['n'][4]",
+		"$.n[-5]":   "not found: Index out of bounds when evaluating path $['n'][-5]",
+	} {
+		if got := outcome(mustCompile(t, Compile, text).GetInTemplate(sample, scope)); got != want {
+			t.Errorf("%s: got %s, want %s", text, got, want)
+		}
+	}
+}
+
+func TestStepsDescribeAPath(t *testing.T) {
+	member := func(name string) []Step { return []Step{{Kind: Member, Name: name}} }
+	for text, want := range map[string][]Step{
+		"$v.a[2]":       {{Kind: Member, Name: "a"}, {Kind: Element, Index: 2}},
+		"$[*][1:][1,2]": {{Kind: Elements}, {Kind: Elements}, {Kind: Elements}},
+		"$..['a','b']":  {{Kind: Search}, {Kind: Search}},
+		"$[?(@.a > 5 && @.b && @.c == '6' && @.d == $.e && 1 == 1 && !@.f || @.g)]": {{Kind: Elements, Tests: []Test{
+			{member("a"), ">", value.Int(5)}, {Steps: member("b")}, {member("c"), "==", value.NewString("6")},
+		}}},
+	} {
+		if got := mustCompile(t, Compile, text).Steps(); !reflect.DeepEqual(got, want) {
+			t.Errorf("%s: got %+v", text, got)
 		}
 	}
 }
