@@ -201,7 +201,7 @@ func TestWhichErrorsATaskCanRaise(t *testing.T) {
 			t.Errorf("%s: CanRaise is %v, and IsUnlikelyError is %v", name, canRaise, unlikely)
 		}
 	}
-	if got := send.SuggestError("States.Timeuot"); got != `did you mean "States.Timeout"?` {
+	if got := send.SuggestError("State.Timeout"); got != `did you mean "States.Timeout"?` {
 		t.Errorf("got the suggestion %q", got)
 	}
 	unknown := mustCompile(t, `<task>fresh:run","Parameters":{}`, options).State("S").Task

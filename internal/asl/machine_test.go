@@ -107,6 +107,18 @@ func TestBranchesAreNumberedByTheirFirstState(t *testing.T) {
 	}
 }
 
+func TestExitsComeInTheOrderInWhichTheyAreTried(t *testing.T) {
+	m := mustCompile(t, `"S":{"Type":"Choice","Default":"A","Choices":[{"Variable":"$","IsNull":true,"Next":"B"}]},
+		"A":{"Type":"Parallel","Branches":[<inner>],"Catch":[{"ErrorEquals":["E"],"Next":"S"}],"Next":"B"},"B":{<pass>}`, asl.Options{})
+	got := ""
+	for _, exit := range append(m.State("S").Exits(), m.State("A").Exits()...) {
+		got += exit.Next.Name
+	}
+	if got != "BABS" {
+		t.Errorf("got %s", got)
+	}
+}
+
 func TestVariablesAreListedOnceWhereverAPathReadsThem(t *testing.T) {
 	m := mustCompile(t, `<pass>,"InputPath":"$c","Parameters":{"x.$":"$b","y.$":"States.Array($b, $a)"},"Assign":{"a":1,"b":2}`, asl.Options{})
 	if got := m.State("S").Variables; !slices.Equal(got, []string{"a", "b", "c"}) {

@@ -58,6 +58,16 @@ func TestWriteFileKeepsLinksAndPermissions(t *testing.T) {
 	}
 }
 
+func TestANewFileGetsTheUsualPermissions(t *testing.T) {
+	t.Chdir(t.TempDir())
+	must(t, WriteFile("ours", nil))
+	must(t, os.WriteFile("usual", nil, 0o666))
+	ours, _ := os.Stat("ours")
+	if usual, _ := os.Stat("usual"); ours.Mode() != usual.Mode() {
+		t.Errorf("got %v, want %v", ours.Mode(), usual.Mode())
+	}
+}
+
 func TestWriteFileFollowsALinkFromItsOwnFolder(t *testing.T) {
 	dir := t.TempDir()
 	if err := os.Symlink("second", filepath.Join(dir, "first")); err != nil {
@@ -69,6 +79,36 @@ func TestWriteFileFollowsALinkFromItsOwnFolder(t *testing.T) {
 	if content, err := os.ReadFile(filepath.Join(dir, "target")); string(content) != "data" {
 		t.Errorf("got %q, %v", content, err)
 	}
+}
+
+func TestALoopOfLinksIsRefused(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "loop")
+	if err := os.Symlink("loop", path); err != nil {
+		t.Skip(err)
+	}
+	if WriteFile(path, nil) == nil || CheckWritable(path) == nil {
+		t.Error("a link to itself passed")
+	}
+}
+
+func TestAFileWhoseFolderIsGoneIsWritableOnlyAsAStandardStream(t *testing.T) {
+	dir := t.TempDir()
+	out, err := os.Create(filepath.Join(dir, "out"))
+	must(t, err)
+	defer out.Close()
+	path := fmt.Sprint("/dev/fd/", out.Fd())
+	if _, err := os.Stat(path); err != nil {
+		t.Skip(err)
+	}
+	must(t, os.RemoveAll(dir))
+	if CheckWritable(path) == nil {
+		t.Error("the file passed, although it cannot be replaced")
+	}
+	saved := os.Stdout
+	os.Stdout = out
+	err = CheckWritable(path)
+	os.Stdout = saved
+	must(t, err)
 }
 
 func TestWriteFileAddsToARedirectedStandardStream(t *testing.T) {

@@ -107,7 +107,7 @@ func TestClosestOffersOnlyWhatIsNear(t *testing.T) {
 }
 
 func TestPrintableEscapesWhatATerminalWouldObey(t *testing.T) {
-	if got, want := Printable("é注\n\x1b\u009b\u202e\xff\ufeff\u2028\u2029\\"), `é注\n\x1b\u009b\u202e\xff\ufeff\u2028\u2029\`; got != want {
+	if got, want := Printable("é注\u3000\n\x1b\u009b\u202e\xff\ufeff\u2028\u2029\\"), "é注\u3000"+`\n\x1b\u009b\u202e\xff\ufeff\u2028\u2029\`; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
 }

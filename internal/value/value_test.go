@@ -16,6 +16,7 @@ func TestTextKeepsOrderAndTheKindOfNumber(t *testing.T) {
 	for text, want := range map[string]string{
 		` { "b" : 1, "a" : [ 1.0, true, null ] } `:   `{"b":1,"a":[1.0,true,null]}`,
 		`{"a":1,"b":2,"a":3}`:                        `{"a":3,"b":2}`,
+		`[1e+2,1E-2]`:                                `[100.0,0.01]`,
 		`[-0,-0.0,1e0,1.50]`:                         `[0,-0.0,1.0,1.5]`,
 		`[-9223372036854775808,9223372036854775808]`: `[-9223372036854775808,9223372036854775808]`,
 		`"\u00e9\/<\ud83c\udd97\n\u0001\"\\"`:        `"é/<🆗\n\u0001\"\\"`,
@@ -68,6 +69,9 @@ func TestParseRefusesWithAPlaceAndReason(t *testing.T) {
 		{strings.Repeat("1", 1001), "longer than the limit", 1001},
 		{strings.Repeat("[", 1e6), "deeper than the limit", 1000},
 	} {
+		if _, err := Parse(c.text); (err == nil) != strings.HasPrefix(c.reason, "duplicate") {
+			t.Errorf("%.20s: Parse gives %v", c.text, err)
+		}
 		_, err := ParseStrict(c.text)
 		if syntax, ok := errors.AsType[*SyntaxError](err); !ok || syntax.Offset != c.offset || !strings.Contains(syntax.Reason, c.reason) {
 			t.Errorf("%.20s: got %v, want %q at byte %d", c.text, err, c.reason, c.offset)

@@ -77,6 +77,7 @@ func TestArrayFunctions(t *testing.T) {
 		States.ArrayContains($.n, 2.0) -> true
 		States.ArrayContains($.n, '2') -> true
 		States.ArrayContains($.mixed, States.Array(1)) -> true
+		States.ArrayContains($.mixed, States.Array(1.0)) -> false
 		States.ArrayGetItem($.n, 1.5) -> 3
 		States.ArrayGetItem($.n, 6) -> null
 		States.ArrayLength($.n) -> 5
@@ -145,9 +146,9 @@ func TestBadArgumentsFailAtRunTime(t *testing.T) {
 		"Base64Encode":   {"1", long},
 		"Format":         {"", "1"},
 		"Hash":           {"'a', 'sha-1'", "null, 'MD5'", long + ", 'MD5'"},
-		"JsonMerge":      {"$.o, $.n, false", "$.o, $.o, 'no'", "$.o, $.o"},
+		"JsonMerge":      {"$.o, $.n, false", "$.n, $.o, false", "$.o, $.o, 'no'", "$.o, $.o"},
 		"MathAdd":        {"2147483647, 1", "'1', 1", "100000000000000000000, 0", "2147483648, -1", "-2147483648, -1"},
-		"MathRandom":     {"5, 5", "0, 5, 'seed'", "-1, 2147483647, 7"},
+		"MathRandom":     {"5, 5", "'0', 5", "0, 5, 'seed'", "-1, 2147483647, 7"},
 		"StringSplit":    {"1, ','", "'a', 1"},
 		"StringToJson":   {"$.o"},
 	} {
@@ -222,7 +223,7 @@ func TestMalformedCallsAreRefused(t *testing.T) {
 		"States.UUID":             "expected '('",
 		"States.UUID() x":         "after the closing parenthesis",
 		"States.Array(1":          "expected ',' or ')'",
-		"States.Array(1,)":        "expected a string",
+		"States.Array(1,)":        `but found ""`,
 		`States.Array("a")`:       "expected a string",
 		"States.Array([1])":       "expected a string",
 		"States.Array('a":         "no closing quote",

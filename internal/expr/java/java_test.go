@@ -14,10 +14,11 @@ import (
 
 func TestRandomGivesJavasSequence(t *testing.T) {
 	for bound, want := range map[int32][]int32{
-		1:         {0, 0, 0, 0, 0},
-		16:        {4, 14, 10, 15, 8},
-		1000:      {662, 297, 590, 707, 478},
-		1<<30 + 1: {577934662, 314447087, 677675436, 184135245, 425474944}, // half of the draws are rejected
+		1:             {0, 0, 0, 0, 0},
+		16:            {4, 14, 10, 15, 8},
+		1000:          {662, 297, 590, 707, 478},
+		1_500_000_000: {577934662, 1445645590, 1119890478, 314447087, 677675436},
+		1<<30 + 1:     {577934662, 314447087, 677675436, 184135245, 425474944}, // half of the draws are rejected
 	} {
 		r := NewRandom(-7)
 		for i, n := range want {
@@ -58,12 +59,21 @@ func TestHashSetOrdersEveryKindOfValue(t *testing.T) {
 		`[0,32,64,96,128,160,192,224,256,288]`: `[0,64,128,192,256,32,96,160,224,288]`,
 		// True and false hash to 1231 and 1237, so they share buckets with 15 and 5.
 		`[15,true,31,5,false,21]`:                             `[5,false,21,15,true,31]`,
+		`[[-1],15,14]`:                                        `[[-1],14,15]`,
+		`[{"a":3},{"b":3},{"a":1,"b":7},4,0]`:                 `[0,{"b":3},{"a":3},4,{"a":1,"b":7}]`,
 		`[[{"a":1,"b":2}],[{"b":2,"a":1}]]`:                   `[[{"a":1,"b":2}]]`,
 		`[{"a":1,"b":[2]},{"b":[2],"a":1},{"a":1.0,"b":[2]}]`: `[{"a":1,"b":[2]},{"a":1.0,"b":[2]}]`,
 	} {
 		if got := value.Text(value.NewArray(HashSet(value.MustParse(items).(*value.Array).Items()))); got != want {
 			t.Errorf("%s:\n got %s\nwant %s", items, got, want)
 		}
+	}
+}
+
+func TestALongChainDoesNotDoubleALargeTable(t *testing.T) {
+	items := HashSet(value.MustParse(`[0,64,128,192,256,320,384,448,512,576,640,2,65]`).(*value.Array).Items())
+	if got := value.Text(value.NewArray(items[11:])); got != "[65,2]" {
+		t.Errorf("the set ends with %s", got)
 	}
 }
 
@@ -113,7 +123,7 @@ func TestOnlyCommonMistakesAreReworded(t *testing.T) {
 		`["\"{",x]`:      "Unrecognized token 'x'",
 		`{"a":truer}`:    "Unrecognized token 'truer'",
 		`{"a":[1],"b":2`: "Unexpected end-of-input: expected close marker for Object",
-		``:               unchanged, `["a`: unchanged, `{"a":`: unchanged, `[1,`: unchanged, `{"a":1,`: unchanged, `{"a":1,"a":2}`: unchanged,
+		``:               unchanged, `["[1`: unchanged, `{"a":`: unchanged, `[1,`: unchanged, `{"a":1,`: unchanged, `{"a":1,"a":2}`: unchanged,
 		`[true#]`: unchanged, `[false#]`: unchanged, `[null#]`: unchanged, `[1 x]`: unchanged, `[1}`: unchanged,
 		strings.Repeat("[", 1001): unchanged,
 	} {

@@ -55,6 +55,9 @@ func checkResults(t *testing.T, hasCaveat bool, table string) {
 		if got := outcome(v, err); got != want {
 			t.Errorf("%s\n got %s\nwant %s", text, got, want)
 		}
+		if got := outcome(v, err); got != want || errors.Is(err, errors.ErrUnsupported) {
+			t.Errorf("%s: asked again, the error is %s, or it matches any other", text, got)
+		}
 		if !value.Equal(path.Lookup(sample, scope), v) {
 			t.Errorf("%s: Lookup differs from Get", text)
 		}
@@ -147,9 +150,10 @@ func TestFailuresHaveJaywaysText(t *testing.T) {
 		$.n[(@.length-5)] -> not found: Index out of bounds when evaluating path $['n'][-5]
 		$.o[2:4].k -> not found: No results for path: $['o'][3]['k']
 		$.o[?(@.u)].no -> not found: No results for path: $['o'][3]['no']
+		$.o..[0].k -> not found: No results for path: $['o'][3]['k']
 		$.o..u.no -> not found: No results for path: $['o'][3]['u']['no']
 		$.o[*].k[0] -> error: Filter: [0] can only be applied to arrays. Current context is: 1
-		$.s[0, 1][*]..a[?(@.b)] -> error: Filter: [0,1][*]..['a'][?] can only be applied to arrays. Current context is: x
+		$.s[0, 1].*..a[?(@.b)] -> error: Filter: [0,1][*]..['a'][?] can only be applied to arrays. Current context is: x
 		$.a.b[0] -> error: Filter: [0] can only be applied to arrays. Current context is: 1
 		$.a[1:].x -> error: Filter: [1:]['x'] can only be applied to arrays. Current context is: {b=1, c=null}
 		$.s[?(@.b)] -> error: Filter: [?] can not be applied to primitives. Current context is: x
@@ -162,6 +166,10 @@ func TestFiltersReadALiteralAsTheKindItMeets(t *testing.T) {
 	checkResults(t, false, `
 		$.n[?(@ > 1)] -> [2,3]
 		$.n[?(@<=1.5)] -> [0,1]
+		$.o[?(@.k>1&&@.k<3&&@.k!=1)].t -> ["b c"]
+		$.o[?(@.u||@.k==2||@.no)].t -> ["b c",true]
+		$.o[?(@.u&&@.t)].t -> [true]
+		$.n[?(@ == 1e0)] -> [1]
 		$.o[?(@.k == 1)].t -> ["a",null]
 		$.o[?(@.k == '2')].t -> ["b c"]
 		$.o[?(@.k != 1)].t -> ["b c"]
@@ -196,12 +204,15 @@ func TestLaterJaywaySyntaxRunsWithACaveat(t *testing.T) {
 	checkResults(t, true, `
 		$.n[-1] -> 3
 		$.n[-3:-1] -> [1,2]
+		$.n[-3:2] -> [1]
+		$['it\''] -> not found: No results for path: $['it'']
+		$.n[?(!@ == 'x')] -> error: a filter cannot compare the number 0 with 'x'
 		$["my key"] -> 2
 		$['it\'s'] -> 5
 		$.o[?(@.t == "a")].k -> [1]
 		$.o[?(@.t in ['a', 'z'])].k -> [1]
 		$.it's -> 5
-		$.o[?(@.t =~ /A/si)].k -> [1]
+		$.o[?(@.t =~ / A /msix)].k -> [1]
 		$.o[?(@.t contains 1)] -> []
 		$.n[?(!@ == 1)] -> [0,2,3]
 		$.n[?(@ > 1 && @ < 3 || @ == 0)] -> [0,2]
