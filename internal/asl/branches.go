@@ -9,7 +9,7 @@ func (m *Machine) BranchIndexes() map[string]int {
 	indexes := map[string]int{}
 	for _, state := range m.States {
 		for i, branch := range state.Branches {
-			if branch != nil && branch.Start != nil { // a placeholder may stand for a whole branch
+			if branch.Start != nil { // A placeholder may stand for StartAt.
 				indexes[branch.Start.Name] = i
 			}
 		}

@@ -117,20 +117,17 @@ func (c *compiler) dataTest(variableNode, test *Node) (Expr, string) {
 		return typeTest(variableNode, test.key, test.value == value.Bool(true)), describeTypeTest(variable, test)
 	}
 	op, _ := parseOperator(test.key)
-	left, right := choiceOperand(variableNode), constant(test.value)
+	left, right, shown := choiceOperand(variableNode), constant(test.value), value.Text(test.value)
 	switch {
 	case op.byPath:
 		c.referencePath(test)
-		right = choiceOperand(test)
+		right, shown = choiceOperand(test), value.BareText(test.value)
 	case op.timestamps:
 		test.timestamp()
 	default:
 		test.is(op.kind)
 	}
-	label := op.symbol + " " + value.Text(test.value)
-	if op.byPath {
-		label = op.symbol + " " + value.BareText(test.value)
-	}
+	label := op.symbol + " " + shown
 	if variable != nil {
 		label = variable.String() + " " + label
 	}

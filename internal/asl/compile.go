@@ -114,7 +114,7 @@ func (o *object) hasGraph() bool {
 	missing := slices.DeleteFunc([]string{"States", "StartAt"}, o.has)
 	if len(missing) > 0 {
 		d := o.refuse("These fields are required: [%s]", strings.Join(missing, ", "))
-		if near := slices.IndexFunc(o.members(), func(n *Node) bool { return strings.EqualFold(n.key, missing[0]) }); near >= 0 {
+		if slices.ContainsFunc(o.members(), func(n *Node) bool { return strings.EqualFold(n.key, missing[0]) }) {
 			d.Suggestion = fmt.Sprintf("spell it %q", missing[0])
 		}
 	}
@@ -132,16 +132,13 @@ func (c *compiler) compileGraph(o *object, outer *scope) *Graph {
 	start := Exit{}
 	c.link(&start, o.field("StartAt"))
 	statesNode := o.field("States")
-	members := statesNode.members()
-	if members != nil && len(members) == 0 {
-		statesNode.refuse("Value cannot be empty")
-	}
+	members := statesNode.notEmpty(statesNode.members())
 	for _, n := range members {
 		state := &State{Name: n.key, Graph: graph, Syntax: n}
 		n.state = state
 		graph.States = append(graph.States, state)
 		c.state = state
-		c.declare(state, n.asKey())
+		c.declare(state)
 	}
 	for i, n := range members {
 		c.state = graph.States[i]
@@ -158,14 +155,14 @@ func (c *compiler) compileGraph(o *object, outer *scope) *Graph {
 	return graph
 }
 
-func (c *compiler) declare(state *State, n *Node) {
-	switch {
+func (c *compiler) declare(state *State) {
+	switch n := state.Syntax; {
 	case utf8.RuneCountInString(state.Name) > maxNameLength:
-		n.report("INVALID_STATE_NAME", "Invalid State name: State '%s' exceeds the 80-character limit allowed by the service", state.Name).AtKey = true
+		n.reportKey("INVALID_STATE_NAME", "Invalid State name: State '%s' exceeds the 80-character limit allowed by the service", state.Name)
 	case state.Name == "":
-		n.report("INVALID_STATE_NAME", "Invalid State name: a name cannot be empty").AtKey = true
+		n.reportKey("INVALID_STATE_NAME", "Invalid State name: a name cannot be empty")
 	case c.machine.byName[state.Name] != nil:
-		n.report("DUPLICATE_STATE_NAME", "Duplicate State name: %s", state.Name).AtKey = true
+		n.reportKey("DUPLICATE_STATE_NAME", "Duplicate State name: %s", state.Name)
 	}
 	c.machine.byName[state.Name] = state
 }

@@ -56,11 +56,16 @@ func (d *Diagnostic) reportedAt(ancestor *Node) *Diagnostic {
 	return d
 }
 
-// refuseField refuses a member for being there at all, whatever its value.
-func (n *Node) refuseField(format string, args ...any) *Diagnostic {
-	d := n.asKey().refuse(format, args...).reportedAt(n.parent)
+// reportKey is report for a problem with a member's name, whatever its value.
+func (n *Node) reportKey(code, format string, args ...any) *Diagnostic {
+	d := n.asKey().report(code, format, args...)
 	d.AtKey = true
 	return d
+}
+
+// refuseField refuses a member for being there at all.
+func (n *Node) refuseField(format string, args ...any) *Diagnostic {
+	return n.reportKey(SchemaFailed, format, args...).reportedAt(n.parent)
 }
 
 // asKey returns the node without its value, so that no placeholder excuses it.
@@ -72,8 +77,8 @@ func (n *Node) asKey() *Node {
 
 func (n *Node) hasPlaceholder() bool {
 	text, _ := value.AsString(n.value)
-	_, rest, opened := strings.Cut(text, "${")
-	return opened && strings.Contains(rest, "}")
+	_, rest, _ := strings.Cut(text, "${")
+	return strings.Contains(rest, "}")
 }
 
 func (c *compiler) suggest(word string, candidates []string) string {

@@ -1,6 +1,7 @@
 package asl
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"strings"
@@ -153,13 +154,8 @@ func (c *compiler) writer(o *object) *Writer {
 	}
 	w := &Writer{Transformation: "NONE", OutputType: "JSON"}
 	if config := o.field("WriterConfig").object(); config != nil {
-		w.Transformation = config.field("Transformation").oneOf("NONE", "COMPACT", "FLATTEN")
-		if w.Transformation == "" {
-			w.Transformation = "NONE"
-		}
-		if config.field("OutputType").oneOf("JSON", "JSONL") == "JSONL" {
-			w.OutputType = "JSONL"
-		}
+		w.Transformation = cmp.Or(config.field("Transformation").oneOf("NONE", "COMPACT", "FLATTEN"), w.Transformation)
+		w.OutputType = cmp.Or(config.field("OutputType").oneOf("JSON", "JSONL"), w.OutputType)
 		config.close()
 	}
 	if !o.has("WriterConfig") || slices.ContainsFunc([]string{"Resource", "Parameters", "Arguments"}, o.has) {

@@ -54,11 +54,8 @@ func (f *Fault) at(field *Node, input value.Value) *Fault {
 	return f
 }
 
-// at makes e's faults name the field. A nil Expr stays nil.
+// at makes e's faults name the field.
 func (e Expr) at(field *Node) Expr {
-	if e == nil {
-		return nil
-	}
 	return func(input value.Value, env Env) (value.Value, *Fault) {
 		v, fault := e(input, env)
 		return v, fault.at(field, input)

@@ -5,6 +5,7 @@ package asl
 // each time that they are evaluated.
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -122,10 +123,7 @@ func withoutComputed(n *Node) value.Value {
 // nearest follows a path into the evaluated template as far as the definition spells it out.
 func (n *Node) nearest(path []string) *Node {
 	for _, key := range path {
-		next := n.Field(key)
-		if next == nil {
-			next = n.Field(key + ".$")
-		}
+		next := cmp.Or(n.Field(key), n.Field(key+".$"))
 		if next == nil {
 			break
 		}

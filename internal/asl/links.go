@@ -68,15 +68,15 @@ func (c *compiler) checkFlow(graph *Graph, states *Node) {
 	for _, inCycle := range []bool{false, true} {
 		for _, state := range graph.States {
 			if !reached[state] && targeted[state] == inCycle {
-				d := state.Syntax.asKey().report(missingTarget, "State \"%s\" is not reachable.", state.Name)
-				d.AtKey, d.Plain = true, fmt.Sprintf("state %q is not reachable", state.Name)
+				d := state.Syntax.reportKey(missingTarget, "State \"%s\" is not reachable.", state.Name)
+				d.Plain = fmt.Sprintf("state %q is not reachable", state.Name)
 				spread(state, successors, reached)
 			}
 		}
 	}
 	if !c.scope.ends {
-		d := states.report("MISSING_END_STATE", "Workflow has no terminal state")
-		d.Location, d.AtKey, d.Suggestion = "", true, `give a state "End": true`
+		d := states.reportKey("MISSING_END_STATE", "Workflow has no terminal state")
+		d.Location, d.Suggestion = "", `give a state "End": true`
 	}
 }
 

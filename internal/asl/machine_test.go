@@ -145,6 +145,16 @@ func TestAResourceIsNamedAsInItsEvents(t *testing.T) {
 	}
 }
 
+func TestAFunctionNameIsKnownOnlyIfItIsSpelledOut(t *testing.T) {
+	for fields, want := range map[string]string{
+		`"Parameters":{"FunctionName":"f"}`: "f", `"Parameters":{"FunctionName.$":"$"}`: "", `<jsonata>,"Arguments":{"FunctionName":"{% 'f' %}"}`: "",
+	} {
+		if got := mustCompile(t, `<task>lambda:invoke",`+fields, asl.Options{}).State("S").Task.FunctionName; got != want {
+			t.Errorf("%s: got %q", fields, got)
+		}
+	}
+}
+
 func TestAWriterHasItsDefaultsFilledIn(t *testing.T) {
 	for fields, want := range map[string]string{
 		`"Resource":"arn:aws:states:::s3:putObject","Parameters":{"Bucket":"b"}`: "NONE JSON",

@@ -3,6 +3,7 @@ package asl
 import (
 	"cmp"
 	"math"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -39,10 +40,7 @@ func (c *compiler) compileMap(o *object) {
 	}
 	m.Items = c.items(o)
 	o.atMostOne("ItemSelector", "Parameters")
-	m.ItemSelector = c.template(o.field("ItemSelector"))
-	if older := o.pathField("Parameters"); older != nil {
-		m.ItemSelector = c.template(older)
-	}
+	m.ItemSelector = c.template(cmp.Or(o.field("ItemSelector"), o.pathField("Parameters")))
 	m.MaxConcurrency = c.quantity(o, quantity{name: "MaxConcurrency", most: math.MaxInt32})
 	m.ToleratedFailureCount = c.quantity(o, quantity{name: "ToleratedFailureCount", most: math.MaxInt64})
 	m.ToleratedFailurePercentage = c.quantity(o, quantity{name: "ToleratedFailurePercentage", most: 100, fractional: true})
@@ -88,12 +86,8 @@ func (o *object) distributedField(name string) *object {
 
 func (c *compiler) items(o *object) Expr {
 	kinds := []value.Kind{value.KindArray}
-	distributed := c.state.Map.Distributed
-	if distributed {
+	if c.state.Map.Distributed {
 		kinds = append(kinds, value.KindObject)
-	}
-	iterable := func(v value.Value) bool {
-		return v.Kind() == value.KindArray || (distributed && v.Kind() == value.KindObject)
 	}
 	n := o.eitherField("ItemsPath", "Items")
 	if c.state.JSONata {
@@ -101,7 +95,7 @@ func (c *compiler) items(o *object) Expr {
 			return c.template(n, kinds...)
 		}
 		return func(input value.Value, env Env) (value.Value, *Fault) {
-			if !iterable(input) {
+			if !slices.Contains(kinds, input.Kind()) {
 				return nil, &Fault{Name: ErrorQueryEvaluation, Cause: "Map state input must be an array but was: " + env.Quote(input), Field: o.Node, Input: input}
 			}
 			return input, nil
@@ -120,7 +114,7 @@ func (c *compiler) items(o *object) Expr {
 				return nil, &Fault{Name: ErrorPathConflict, Cause: err.Error(), Field: field, Input: input}
 			}
 		}
-		if !iterable(items) {
+		if !slices.Contains(kinds, items.Kind()) {
 			fault := runtimeFault("Reference path \"%s\" must point to array.", shown)
 			fault.OmitsState = true
 			return nil, fault.at(field, input)

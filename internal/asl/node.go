@@ -1,6 +1,7 @@
 package asl
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -77,12 +78,14 @@ func (n *Node) items() []*Node {
 	return n.Children()
 }
 
-func (n *Node) someItems() []*Node {
-	items := n.items()
-	if items != nil && len(items) == 0 {
+func (n *Node) someItems() []*Node { return n.notEmpty(n.items()) }
+
+// notEmpty refuses a node with no children. They are nil if it is absent or has been refused already.
+func (n *Node) notEmpty(children []*Node) []*Node {
+	if children != nil && len(children) == 0 {
 		n.refuse("Value cannot be empty")
 	}
-	return items
+	return children
 }
 
 func (n *Node) members() []*Node {
@@ -174,11 +177,7 @@ func (o *object) languageField(name string, jsonata bool) *Node {
 
 // eitherField returns whichever of two fields the state's language has.
 func (o *object) eitherField(pathName, jsonataName string) *Node {
-	path, jsonata := o.pathField(pathName), o.jsonataField(jsonataName)
-	if path != nil {
-		return path
-	}
-	return jsonata
+	return cmp.Or(o.pathField(pathName), o.jsonataField(jsonataName))
 }
 
 func languageName(jsonata bool) string {

@@ -56,7 +56,7 @@ var comparisons = sync.OnceValues(func() (names []string, byName map[string]oper
 			add(family+relation[0], op)
 		}
 	}
-	for _, name := range slices.Clone(names) {
+	for _, name := range names {
 		op := byName[name]
 		op.byPath = true
 		add(name+"Path", op)

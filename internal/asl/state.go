@@ -73,12 +73,10 @@ func (c *compiler) compilePass(o *object) {
 		return
 	}
 	c.state.Result = result.value
-	if members, ok := result.value.(*value.Object); ok && slices.ContainsFunc(members.Names(), isDynamicName) {
+	if slices.ContainsFunc(result.Children(), func(n *Node) bool { return strings.HasSuffix(n.key, ".$") }) {
 		result.warn("PASS_RESULT_IS_STATIC", "The Result of a Pass state is not evaluated. Use Parameters for fields whose names end in '.$'.")
 	}
 }
-
-func isDynamicName(name string) bool { return strings.HasSuffix(name, ".$") }
 
 func (c *compiler) compileParallel(o *object) {
 	c.state.Arguments = c.template(o.eitherField("Parameters", "Arguments"))

@@ -1,8 +1,8 @@
 package asl
 
 import (
+	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/lockstep-sfn/lockstep/internal/aws/api"
@@ -45,11 +45,10 @@ func (c *compiler) suggestResource(r Resource) string {
 	case len(actions) > 0 && isSDK:
 		return api.SuggestAllowing(fmt.Sprintf("%s has no action %q", service, r.Action), name)
 	case !isSDK:
-		near = document.DidYouMean(r.Service, slices.DeleteFunc(api.Services(), func(s string) bool { return s == r.Service }))
-		if near == "" {
-			near = "for an action with no optimised integration, use arn:aws:states:::aws-sdk:SERVICE:ACTION"
+		if len(actions) == 0 { // Otherwise the service is spelled right.
+			near = document.DidYouMean(r.Service, api.Services())
 		}
-		return api.SuggestAllowing(near, name)
+		return api.SuggestAllowing(cmp.Or(near, "for an action with no optimised integration, use arn:aws:states:::aws-sdk:SERVICE:ACTION"), name)
 	}
 	return api.SuggestAllowing(document.DidYouMean(sdkName(service), api.ServiceNames()), r.Service)
 }

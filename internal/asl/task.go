@@ -63,11 +63,7 @@ func (c *compiler) compileTask(o *object) {
 	c.state.Task = task
 	arguments := o.eitherField("Parameters", "Arguments")
 	c.state.Arguments = c.template(arguments)
-	if arguments != nil {
-		if name, _ := value.AsString(value.Field(arguments.value, "FunctionName")); !strings.HasPrefix(name, "{%") {
-			task.FunctionName = name
-		}
-	}
+	task.FunctionName, _ = value.AsString(arguments.Field("FunctionName").Constant())
 	task.TimeoutSeconds = c.quantity(o, quantity{name: "TimeoutSeconds", least: 1, most: maxSeconds})
 	task.HeartbeatSeconds = c.quantity(o, quantity{name: "HeartbeatSeconds", least: 1, most: maxSeconds})
 	task.Credentials = c.credentials(o.field("Credentials"))
@@ -149,15 +145,14 @@ func (c *compiler) credentials(n *Node) Expr {
 func parseResource(text string) (r Resource, ok bool) {
 	r = Resource{ARN: text, Details: &history.Details{Resource: text}}
 	parsed, _ := arn.Parse(text)
-	switch service, rest := parsed.Service, parsed.Resource; {
-	case service == "lambda":
-		name, isFunction := strings.CutPrefix(rest, "function:")
-		return r, isFunction && name != ""
-	case service != "states":
+	switch kind, name, _ := parsed.Split(); {
+	case parsed.Service == "lambda":
+		return r, kind == "function" && name != ""
+	case parsed.Service != "states":
 		return r, false
-	case strings.HasPrefix(rest, "activity:"):
+	case kind == "activity":
 		r.Form = Activity
-		return r, true
+		return r, name != ""
 	}
 	call, suffix, hasSuffix := strings.Cut(parsed.Resource, ".")
 	split := strings.LastIndexByte(call, ':')

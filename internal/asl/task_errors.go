@@ -20,10 +20,10 @@ var taskErrors = []string{
 	"States.TaskFailed", "States.Timeout", "States.HeartbeatTimeout", "States.Permissions", "States.DataLimitExceeded", ErrorRuntime,
 }
 
-// otherMatchers are the other States names that make sense in a Task state's ErrorEquals.
-var otherMatchers = []string{
+// statesErrors are all the States names that make sense in a Task state's ErrorEquals.
+var statesErrors = slices.Concat(taskErrors, []string{
 	ErrorAll, ErrorQueryEvaluation, ErrorPathConflict, "States.ResultPathMatchFailure", "States.ParameterPathFailure", "States.IntrinsicFailure",
-}
+})
 
 // raisesAnyName reports whether the user's own code can choose the name of the
 // task's error, or nothing is known of its errors.
@@ -38,15 +38,17 @@ func (t *Task) CanRaise(name string) bool {
 
 // SuggestError returns advice about an error name that the task cannot raise, or "".
 func (t *Task) SuggestError(name string) string {
-	suggestion := document.DidYouMean(name, slices.Concat(taskErrors, otherMatchers))
-	if integration := t.errorSource(); suggestion == "" && integration != nil {
-		if right := integration.SuggestError(name); right != "" {
-			suggestion = fmt.Sprintf("did you mean %q?", right)
-		} else if !strings.HasPrefix(name, statesPrefix) {
-			suggestion = fmt.Sprintf("the errors of %s begin with %q", integration, integration.ErrorPrefix+".")
-		}
+	suggestion, integration := document.DidYouMean(name, statesErrors), t.errorSource()
+	if suggestion != "" || integration == nil {
+		return suggestion
 	}
-	return suggestion
+	if right := integration.SuggestError(name); right != "" {
+		return fmt.Sprintf("did you mean %q?", right)
+	}
+	if strings.HasPrefix(name, statesPrefix) {
+		return ""
+	}
+	return fmt.Sprintf("the errors of %s begin with %q", integration, integration.ErrorPrefix+".")
 }
 
 // errorSource returns the integration whose errors the task raises, or nil.
@@ -58,18 +60,16 @@ func (t *Task) errorSource() *api.Integration {
 }
 
 // IsUnlikelyError reports whether a name in ErrorEquals or in a mock is almost surely a mistake.
-// Although a function or a worker may choose any name, none poses as the service.
+// A function or a worker may choose any name, but would not begin it with the service's prefix.
 func (t *Task) IsUnlikelyError(name string) bool {
 	prefix, _, _ := strings.Cut(name, ".")
 	switch {
-	case slices.Contains(taskErrors, name), slices.Contains(otherMatchers, name), t.Allowed.Has(name):
-		return false
-	case t.Form == Integration && t.API == nil:
+	case slices.Contains(statesErrors, name), t.Allowed.Has(name), t.Form == Integration && t.API == nil:
 		return false
 	case !t.raisesAnyName():
 		return !t.API.Raises(name)
 	case strings.HasPrefix(name, statesPrefix):
-		return document.Closest(name, slices.Concat(taskErrors, otherMatchers)) != ""
+		return document.Closest(name, statesErrors) != ""
 	case prefix == name || t.Form == Activity:
 		return false
 	}

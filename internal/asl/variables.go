@@ -63,20 +63,20 @@ func (c *compiler) noteReads(names []string) {
 func (c *compiler) assign(n *Node) Expr {
 	members := n.members()
 	for _, member := range members {
-		name, key := member.key, member.asKey()
+		name := member.key
 		if !c.state.JSONata {
 			name = strings.TrimSuffix(name, ".$")
 		}
 		switch {
 		case name == "states":
-			key.report("RESERVED_VARIABLE_NAME", "Cannot assign to reserved variable '$states'.").reportedAt(c.state.Syntax).AtKey = true
+			member.reportKey("RESERVED_VARIABLE_NAME", "Cannot assign to reserved variable '$states'.").reportedAt(c.state.Syntax)
 		case utf8.RuneCountInString(name) > maxNameLength:
-			key.report("INVALID_VARIABLE_NAME", "Invalid variable name '%s': the variable name exceeds the 80-character limit.", name).AtKey = true
+			member.reportKey("INVALID_VARIABLE_NAME", "Invalid variable name '%s': the variable name exceeds the 80-character limit.", name)
 		case !isIdentifier(name):
-			key.report("INVALID_VARIABLE_NAME", "Invalid variable name '%s': the variable name contains invalid characters.", name).AtKey = true
+			member.reportKey("INVALID_VARIABLE_NAME", "Invalid variable name '%s': the variable name contains invalid characters.", name)
 		}
 		c.scope.assigned[name] = true
-		c.scope.assignments = append(c.scope.assignments, variableUse{name, c.state, key})
+		c.scope.assignments = append(c.scope.assignments, variableUse{name, c.state, member})
 	}
 	if len(members) == 0 {
 		return nil
@@ -100,7 +100,7 @@ func (c *compiler) checkVariables() {
 		for _, use := range s.assignments {
 			c.state = use.state
 			if s.inherits(use.name) {
-				use.node.report("DUPLICATE_VARIABLE_NAME", "The variable name '%s' was already defined in a parent scope.", use.name).AtKey = true
+				use.node.reportKey("DUPLICATE_VARIABLE_NAME", "The variable name '%s' was already defined in a parent scope.", use.name)
 			}
 		}
 		var known []string

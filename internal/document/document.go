@@ -111,7 +111,7 @@ func checkJSONSize(text string) error {
 			return nil // The text has ended, or has a mistake that the parser will describe.
 		}
 		isName := container == '{' && index%2 == 0
-		if kind := token.Kind(); !isName && kind != ']' && kind != '}' {
+		if !isName && token.Kind() != ']' { // A closing brace stands where a name would.
 			count++
 		}
 	}
@@ -130,7 +130,7 @@ func DecodeJSON(text string, at func(offset int) Position) (value.Value, error) 
 		return nil, Problems{{
 			Position:   at(syntax.Offset),
 			Message:    "invalid JSON: " + syntax.Reason,
-			Suggestion: jsonHint(text[min(syntax.Offset, len(text)):]),
+			Suggestion: jsonHint(text[syntax.Offset:]),
 		}}
 	}
 	return v, err

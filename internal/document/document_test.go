@@ -109,6 +109,7 @@ func TestASyntaxErrorComesWithAdviceOnlyWhereItFits(t *testing.T) {
 		{"f.yaml", "é: b: c", "1:5: invalid YAML: mapping values are not allowed in this context", ""},
 		{"f.yaml", "a: 1\né: b: c", "2:5: invalid YAML: mapping values are not allowed in this context", ""},
 		{"f.yaml", "a: [1,\n  2}", "2:4: invalid YAML: did not find expected ',' or ']' (while parsing a flow sequence, from line 1)", ""},
+		{"f.yaml", "# \u2028\na: [1,\n  2}", "3:4: invalid YAML: did not find expected ',' or ']' (while parsing a flow sequence, from line 2)", ""},
 		{"f.yaml", "a: [1}", "1:6: invalid YAML: did not find expected ',' or ']'", ""},
 		{"f.yaml", "a: 1\nb: \x01", "2:4: invalid YAML: control characters are not allowed (value: 1)", ""},
 		{"f.yaml", "a: {% $x %}", "1:5: invalid YAML: found character that cannot start any token", "in YAML, put quotes around {% ... %}"},
@@ -169,6 +170,7 @@ func TestBadTextIsRefusedWithItsPlace(t *testing.T) {
 func TestLocateFindsValuesAndKeys(t *testing.T) {
 	json := mustParse(t, "f.json", "{\r\n  \"é\": [1, {\"b\" : null}]\r\n}")
 	yaml := mustParse(t, "f.yaml", "base: &b\n  é: 1\nuse:\n  <<: *b\n  j: !Join ['', [x]]\n")
+	separated := mustParse(t, "f.yaml", "a: ['x\u2028y\u2029z\u0085 ', 1]\nb: 2\nc: 3\n")
 	merged := mustParse(t, "f.yaml", "# c\ra: &a {k: 1, j: 1}\rb:\r  j: 2\r  <<: [{k: 3}, *a]\rc: [x, !Ref y]\r")
 	for i, c := range []struct {
 		got  Position
@@ -184,6 +186,8 @@ func TestLocateFindsValuesAndKeys(t *testing.T) {
 		{json.LocateInString(Path{"é", "1", "b"}, 2), "f.json:2:19"},
 		{merged.Locate(Path{"k"}), "f.yaml:2:1"},
 		{mustParse(t, "f.json", `"a b"`).LocateInString(nil, 1), "f.json:1:3"},
+		{separated.Locate(Path{"b"}), "f.yaml:2:4"},
+		{separated.Locate(Path{"a", "1"}), "f.yaml:1:16"},
 		{merged.LocateKey(nil), "f.yaml:2:1"},
 		{merged.Locate(Path{"b", "j"}), "f.yaml:4:6"},
 		{merged.Locate(Path{"b", "k"}), "f.yaml:5:12"},

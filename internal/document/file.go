@@ -110,11 +110,13 @@ func checkEncoding(file, text string) error {
 
 // WriteFile replaces a file whole or not at all. It keeps the file's permissions,
 // and writes through a symbolic link. A device or pipe is written in place.
-func WriteFile(path string, data []byte) error {
-	if err := write(path, data); err != nil {
-		return fmt.Errorf("cannot write %s: %w", Printable(path), withoutPath(err))
+func WriteFile(path string, data []byte) error { return writeError(path, write(path, data)) }
+
+func writeError(path string, err error) error {
+	if err == nil {
+		return nil
 	}
-	return nil
+	return fmt.Errorf("cannot write %s: %w", Printable(path), withoutPath(err))
 }
 
 func write(path string, data []byte) error {

@@ -92,9 +92,9 @@ func (d *Document) LocateInString(p Path, index int) Position {
 func (d *Document) offsetInString(p Path, index int) int {
 	d.mutex.Lock()
 	defer d.mutex.Unlock()
-	m, found := d.find(p)
+	m, _ := d.find(p)
 	extra := m.extras()
-	if text, ok := value.AsString(d.Get(p)); ok && found && extra.aligned == nil {
+	if text, ok := value.AsString(d.Get(p)); ok && extra.aligned == nil {
 		extra.aligned = align(d.Text, m.place, text)
 	}
 	if len(extra.aligned) == 0 {

@@ -31,7 +31,7 @@ func (d *Document) Walk() Node { return Node{d.Value, nil, d, new(Problems)} }
 
 // Err returns the Problems of the whole walk in file order, or nil.
 func (n Node) Err() error {
-	slices.SortStableFunc(*n.problems, func(a, b Problem) int { return cmp.Or(a.Line-b.Line, a.Column-b.Column) })
+	n.problems.Sort()
 	return n.problems.Err()
 }
 

@@ -32,20 +32,27 @@ func (p Position) String() string {
 }
 
 // cursor is a place in the text. The document keeps one every markSpacing bytes, to start searches from.
-type cursor struct{ offset, line, column int }
+type cursor struct {
+	offset, line, column int
+	// The YAML loader also ends a line at U+0085, U+2028 and U+2029, which editors do not.
+	yamlLine, yamlColumn int
+}
 
 func (c cursor) next(text string) cursor {
 	r, size := utf8.DecodeRuneInString(text[c.offset:])
-	if r == '\n' || r == '\r' && !strings.HasPrefix(text[c.offset:], "\r\n") {
-		return cursor{c.offset + size, c.line + 1, 1}
+	switch {
+	case r == '\n' || r == '\r' && !strings.HasPrefix(text[c.offset:], "\r\n"):
+		return cursor{c.offset + size, c.line + 1, 1, c.yamlLine + 1, 1}
+	case r == '\u0085' || r == '\u2028' || r == '\u2029':
+		return cursor{c.offset + size, c.line, c.column + 1, c.yamlLine + 1, 1}
 	}
-	return cursor{c.offset + size, c.line, c.column + 1}
+	return cursor{c.offset + size, c.line, c.column + 1, c.yamlLine, c.yamlColumn + 1}
 }
 
 // seek returns the first cursor that has reached a goal, or the end of the text.
 func (d *Document) seek(reached func(cursor) bool) cursor {
 	if d.marks == nil {
-		d.marks = []cursor{{0, 1, 1}}
+		d.marks = []cursor{{0, 1, 1, 1, 1}}
 		for c := d.marks[0]; c.offset < len(d.Text); c = c.next(d.Text) {
 			if c.offset >= len(d.marks)*markSpacing {
 				d.marks = append(d.marks, c)
@@ -59,8 +66,9 @@ func (d *Document) seek(reached func(cursor) bool) cursor {
 	return c
 }
 
+// offsetOf takes a line and column as the YAML loader counts them.
 func (d *Document) offsetOf(line, column int) int {
-	return d.seek(func(c cursor) bool { return c.line > line || c.line == line && c.column >= column }).offset
+	return d.seek(func(c cursor) bool { return c.yamlLine > line || c.yamlLine == line && c.yamlColumn >= column }).offset
 }
 
 // At returns the position of a byte of Text.

@@ -30,7 +30,8 @@ func scalar(n *yaml.Node, yaml11 bool) (value.Value, error) {
 	if err != nil || v.Kind() != kind {
 		return nil, fmt.Errorf("%q is not a valid %s", n.Value, n.Tag)
 	}
-	if f, _ := value.AsFloat(v); n.Tag == "!!float" {
+	if n.Tag == "!!float" {
+		f, _ := value.AsFloat(v)
 		return value.Float(f), nil
 	}
 	return v, nil

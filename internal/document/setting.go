@@ -22,8 +22,8 @@ func (n Node) Duration() time.Duration {
 	if !n.Exists() {
 		return 0
 	}
-	text, isText := value.AsString(n.Value)
-	if seconds, ok := value.AsFloat(n.Value); ok && !isText {
+	text, _ := value.AsString(n.Value)
+	if seconds, ok := value.AsFloat(n.Value); ok {
 		text = fmt.Sprintf("%fs", seconds)
 	}
 	d, err := time.ParseDuration(text)

@@ -2,7 +2,6 @@ package document
 
 import (
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -10,12 +9,7 @@ import (
 
 // CheckWritable refuses a path at which WriteFile would fail, so that a command can
 // say so before it does its work. It leaves any file that is there as it is.
-func CheckWritable(path string) error {
-	if err := tryWriting(path); err != nil {
-		return fmt.Errorf("cannot write %s: %w", Printable(path), withoutPath(err))
-	}
-	return nil
-}
+func CheckWritable(path string) error { return writeError(path, tryWriting(path)) }
 
 func tryWriting(path string) error {
 	info, err := os.Stat(path)

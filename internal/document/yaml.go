@@ -69,8 +69,9 @@ func (d *Document) yamlSyntaxError(err error) error {
 	problem := Problem{Position: Position{File: d.File}, Message: "invalid YAML: " + err.Error()}
 	if load, ok := errors.AsType[*yaml.LoadError](err); ok {
 		problem.Message = "invalid YAML: " + load.Message
+		context := d.At(d.offsetOf(load.ContextMark.Line, load.ContextMark.Column))
 		if load.ContextMsg != "" && load.ContextMark.Line != load.Mark.Line {
-			problem.Message += fmt.Sprintf(" (%s, from line %d)", load.ContextMsg, load.ContextMark.Line)
+			problem.Message += fmt.Sprintf(" (%s, from line %d)", load.ContextMsg, context.Line)
 		}
 		offset := load.Mark.Index // An error in the encoding has no line.
 		if load.Mark.Line > 0 {
@@ -81,7 +82,7 @@ func (d *Document) yamlSyntaxError(err error) error {
 			problem.Suggestion = "YAML is indented with spaces, not tabs"
 		} else if strings.HasPrefix(rest, "%") {
 			problem.Suggestion = "in YAML, put quotes around {% ... %}"
-		} else if strings.Contains(problem.Source+d.At(d.offsetOf(load.ContextMark.Line, load.ContextMark.Column)).Source, "\u00a0") {
+		} else if strings.Contains(problem.Source+context.Source, "\u00a0") {
 			problem.Suggestion = noBreakSpaceHint
 		}
 	}

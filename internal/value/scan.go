@@ -73,7 +73,8 @@ func parse(text string, allowDuplicates bool) (Value, error) {
 	if s.overLimit != nil {
 		return nil, &SyntaxError{s.at, s.overLimit.Error()}
 	}
-	if s.peek(); v == nil || s.at < len(text) {
+	s.peek() // White space may follow the value.
+	if v == nil || s.at < len(text) {
 		return nil, explain(text, allowDuplicates)
 	}
 	s.text = ""
@@ -222,7 +223,8 @@ func (s *scanner) open(depth int) bool {
 
 // push reads an item, or a member's value, onto the stack, and adds its size to the total.
 func (s *scanner) push(depth int, total *int) bool {
-	if s.count++; s.count > maxValues {
+	s.count++
+	if s.count > maxValues {
 		s.overLimit = errTooMany
 		return false
 	}

@@ -5,7 +5,6 @@ package intrinsic
 import (
 	"errors"
 	"fmt"
-	"strings"
 
 	"github.com/lockstep-sfn/lockstep/internal/expr/jsonpath"
 	"github.com/lockstep-sfn/lockstep/internal/value"
@@ -108,7 +107,7 @@ func (e *evaluation) read(path *jsonpath.Path) (value.Value, error) {
 	}
 	if errors.Is(err, jsonpath.ErrNotFound) {
 		searched := e.input
-		if strings.HasPrefix(path.String(), "$$") {
+		if path.ReadsContext() {
 			searched = e.env.Context("")
 		}
 		err = detail(fmt.Sprintf("The JsonPath argument for the field '%s' could not be found in the input '%s'", path, e.env.Quote(searched)))

@@ -25,7 +25,8 @@ func Compile(text string) (*Call, error) {
 	if err != nil {
 		return nil, err
 	}
-	if p.skipSpaces(); p.rest != "" {
+	p.skipSpaces()
+	if p.rest != "" {
 		return nil, errors.New("unexpected text after the closing parenthesis")
 	}
 	p.result.root = root
@@ -118,7 +119,8 @@ func (p *parser) quoted() (*Node, error) {
 	for i := 0; i < len(p.rest); i++ {
 		switch p.rest[i] {
 		case '\\':
-			if i++; i < len(p.rest) && strings.IndexByte(literalEscapes, p.rest[i]) < 0 {
+			i++
+			if i < len(p.rest) && strings.IndexByte(literalEscapes, p.rest[i]) < 0 {
 				return nil, errors.New(`a backslash in a string can escape only ' { } and \`)
 			}
 		case '\'':

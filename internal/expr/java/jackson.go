@@ -36,7 +36,7 @@ type jacksonError struct{ text, source string }
 func (j jacksonError) describe(err error) (message, location string) {
 	offset, reason := 0, err.Error()
 	if syntax, ok := errors.AsType[*value.SyntaxError](err); ok {
-		offset, reason = j.reword(min(syntax.Offset, len(j.text)), syntax.Reason)
+		offset, reason = j.reword(syntax.Offset, syntax.Reason)
 	}
 	location = j.location(offset)
 	return reason + "\n at " + location, location
@@ -62,7 +62,7 @@ func (j jacksonError) reword(offset int, reason string) (int, string) {
 		last = lead[len(lead)-1:]
 	}
 	wantsName := last == "{" || (last == "," && container == "Object")
-	wantsValue := !wantsName && strings.Contains(":[,", last)
+	wantsValue := strings.Contains(":[,", last)
 	found, _ := utf8.DecodeRuneInString(rest)
 	unexpected := fmt.Sprintf("Unexpected character ('%c' (code %d)): ", found, found)
 

@@ -56,7 +56,7 @@ func (s step) tests() (tests []Test) {
 	for _, term := range s.filter.(anyOf)[0] {
 		if c, ok := term.(*comparison); ok && c.left.path != nil && c.right.literal != nil {
 			tests = append(tests, Test{c.left.path.Steps(), c.symbol, c.right.written()})
-		} else if c, ok := term.(exists); ok && c.path != nil {
+		} else if c, ok := term.(exists); ok {
 			tests = append(tests, Test{Steps: c.path.Steps()})
 		}
 	}

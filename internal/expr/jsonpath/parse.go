@@ -96,7 +96,8 @@ func (p *parser) warnOfQuoteInName() { p.warnUnsupported("a quote inside a name"
 
 // nest counts a level of nesting until the returned function is called.
 func (p *parser) nest() (leave func()) {
-	if p.nesting++; p.nesting > maxNesting {
+	p.nesting++
+	if p.nesting > maxNesting {
 		p.fail("the filter is nested deeper than the limit of %d levels", maxNesting)
 	}
 	return func() { p.nesting-- }
@@ -120,7 +121,8 @@ func (p *parser) origin() *Path {
 }
 
 func (p *parser) addStep(path *Path, s step) {
-	if path.add(s); len(path.steps) > maxSteps {
+	path.add(s)
+	if len(path.steps) > maxSteps {
 		p.fail("the path is longer than the limit of %d steps", maxSteps)
 	}
 }
@@ -168,7 +170,8 @@ func (p *parser) bracket() step {
 	start := p.at
 	p.take("[")
 	s := step{selector: new(selector)}
-	switch p.skipSpaces(); {
+	p.skipSpaces()
+	switch {
 	case p.take("*"):
 		s.kind = stepWildcard
 	case p.take("?"):
@@ -223,7 +226,8 @@ func (p *parser) quoted() (text string, escaped bool) {
 		return "", false
 	}
 	quote := p.rest()[:1]
-	if p.take(quote); quote == `"` {
+	p.take(quote)
+	if quote == `"` {
 		p.warnUnsupported("double quotes in a path", "use single quotes")
 	}
 	text = p.until(quote)

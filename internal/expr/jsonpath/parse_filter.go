@@ -76,8 +76,8 @@ func (p *parser) relation() condition {
 // operand reads a path or a literal. An unquoted literal runs up to any of the characters in ends.
 func (p *parser) operand(ends string) operand {
 	var path *Path
-	switch p.skipSpaces(); {
-	case p.take("@"):
+	switch {
+	case p.token("@"):
 		path = newPath(fromCurrent)
 	case p.take("$"):
 		path = p.origin()
@@ -87,14 +87,16 @@ func (p *parser) operand(ends string) operand {
 	default:
 		return p.literal(ends)
 	}
-	if p.steps(path); !path.definite {
+	p.steps(path)
+	if !path.definite {
 		p.warnUnsupported("a wildcard, slice or filter inside a filter", "name one value")
 	}
 	return operand{path: path}
 }
 
 func (p *parser) literal(ends string) operand {
-	switch p.skipSpaces(); {
+	p.skipSpaces()
+	switch {
 	case p.seesQuote():
 		text, _ := p.quoted()
 		return operand{literal: value.NewString(text)}
