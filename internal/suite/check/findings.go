@@ -30,6 +30,8 @@ const (
 	codeTokenNotSent     = "TOKEN_NOT_SENT"
 	codeEndlessLoop      = "ENDLESS_LOOP"
 	codeUnreadResult     = "UNREAD_RESULT"
+	codeInputReplaced    = "INPUT_REPLACED"
+	codeSimilarNames     = "SIMILAR_NAMES"
 	codeNotReached       = "NOT_REACHED"
 )
 
@@ -234,7 +236,7 @@ func (s *search) inspect(r *run) {
 				s.passed[reading.Read.Field] = true
 			}
 			s.needs.add(reading)
-			s.noteRead(r, v, reading)
+			s.noteLookups(r, reading)
 			s.noteSilentMiss(r, v, reading)
 			isPastEnd := len(reading.Rest) == 1 && isElement(reading.Rest[0]) && dataflow.TypeOf(reading.Last.JSON) == dataflow.Array
 			if v.Fault == nil && isPastEnd && v.State.Kind != asl.KindChoice && isCertain(reading) {

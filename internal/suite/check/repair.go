@@ -278,7 +278,7 @@ func sourcesOf(v *dataflow.Visit) (sources []*dataflow.Value) {
 			continue
 		}
 		reading.Sources(sourceDepth, func(source *dataflow.Value) {
-			if at := editOf(source, nil).place(); source.IsOpen() && !seen[at] {
+			if at := placeOf(source); source.IsOpen() && !seen[at] {
 				seen[at], sources = true, append(sources, source)
 			}
 		})

@@ -42,7 +42,7 @@ func searchMachine(ctx context.Context, m *local.Machine, seeds []*scenario, pro
 	}
 	s.warnOfUnsentTokens()
 	s.warnOfSilentMisses(ranOut)
-	s.warnOfUnreadResults()
+	s.warnOfDoubtfulLookups()
 	for _, f := range s.findings {
 		if s.passed[f.unlessPassed] {
 			f.Warning = true

@@ -68,6 +68,9 @@ const lastCall = math.MaxInt32
 
 func (e edit) place() place { return place{e.state, e.inError, e.steps.String()} }
 
+// placeOf returns the place of an External value.
+func placeOf(v *dataflow.Value) place { return editOf(v, nil).place() }
+
 // editOf returns the edit that replaces an External value.
 func editOf(v *dataflow.Value, with value.Value) edit {
 	e := edit{steps: v.Steps, value: with}

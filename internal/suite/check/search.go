@@ -70,10 +70,9 @@ type search struct {
 	reported map[findingKey]bool
 	verdicts map[*asl.Point]*verdict
 	needs    needs
-	// resultsRead holds the states whose results some path reads, and nearMisses the paths that may have meant to.
-	resultsRead map[*asl.State]bool
-	nearMisses  []nearMiss
-	timesRead   map[*dataflow.Term]int
+	// lookups holds the members that paths have asked for, and lookedUp the paths that are in it.
+	lookups  []lookup
+	lookedUp map[pathSource]bool
 	// passed holds the fields that some run got past, and unexplained the cause of each failure that is not a finding.
 	passed      map[*asl.Node]bool
 	unexplained map[*asl.Node]string
@@ -98,7 +97,7 @@ func newSearch(ctx context.Context, m *local.Machine) *search {
 		expanded: map[*asl.State]map[inputForm]bool{}, reached: map[feature]bool{}, covered: map[feature]bool{}, proposed: map[feature]int{},
 		reported: map[findingKey]bool{}, verdicts: map[*asl.Point]*verdict{}, needs: needs{},
 		missed: map[pathKey]bool{}, mayMatch: map[pathKey]bool{}, testNames: map[*dataflow.Term]string{},
-		passed: map[*asl.Node]bool{}, unexplained: map[*asl.Node]string{}, renamings: map[renaming][]string{}, timesRead: map[*dataflow.Term]int{}, resultsRead: map[*asl.State]bool{}, isUrgent: true,
+		passed: map[*asl.Node]bool{}, unexplained: map[*asl.Node]string{}, renamings: map[renaming][]string{}, lookedUp: map[pathSource]bool{}, isUrgent: true,
 	}
 	s.usingS3 = slices.DeleteFunc(slices.Clone(m.Compiled.States), func(state *asl.State) bool { return !task.UsesS3(state) })
 	s.machine = m.WithAnswers(s.answer)

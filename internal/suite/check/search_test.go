@@ -99,16 +99,26 @@ func texts(v value.Value) (all []string) {
 	return all
 }
 
+// readCases returns the cases of some files in testdata, by name.
+func readCases(t *testing.T, files ...string) *value.Object {
+	t.Helper()
+	all := value.EmptyObject
+	for _, file := range files {
+		text, err := os.ReadFile(filepath.Join("testdata", file))
+		if err != nil {
+			t.Fatal(err)
+		}
+		cases, err := document.Parse(file, shorthands.Replace(string(text)))
+		if err != nil {
+			t.Fatal(err)
+		}
+		all = all.Merge(cases.Value.(*value.Object))
+	}
+	return all
+}
+
 func TestFindings(t *testing.T) {
-	text, err := os.ReadFile("testdata/findings.yaml")
-	if err != nil {
-		t.Fatal(err)
-	}
-	cases, err := document.Parse("findings.yaml", shorthands.Replace(string(text)))
-	if err != nil {
-		t.Fatal(err)
-	}
-	for name, c := range cases.Value.(*value.Object).All() {
+	for name, c := range readCases(t, "findings.yaml", "doubts.yaml").All() {
 		t.Run(name, func(t *testing.T) {
 			definition := new(value.Builder).SetString("StartAt", "A").Set("States", value.Field(c, "states"))
 			if value.Field(c, "jsonata") != nil {

@@ -1,7 +1,7 @@
 package check
 
-// A misspelled ResultPath is never certain to fail, because the input could have the member
-// that later states read. It shows as a result that nothing reads, beside a read of nearly its name.
+// A wrong ResultPath shows as a result that nothing reads, together with a path that seems
+// to look for it: one that has nearly its name, or that asks for the members which it has.
 
 import (
 	"fmt"
@@ -13,50 +13,88 @@ import (
 	"github.com/lockstep-sfn/lockstep/internal/value"
 )
 
-// nearMiss is a read of an unknown whose name is nearly that of a state's result beside it.
-type nearMiss struct {
-	run     *run
-	visit   *dataflow.Visit
-	read    *dataflow.Term
-	written *asl.State
-}
-
-func (s *search) noteRead(r *run, v *dataflow.Visit, reading dataflow.Reading) {
-	const enough = 4 // Runs seldom differ in which results a path reads.
-	s.timesRead[reading.Read]++
-	if s.timesRead[reading.Read] > enough {
-		return
-	}
-	prefix := *reading.Read
-	for i, step := range reading.Read.Steps {
-		prefix.Steps = reading.Read.Steps[:i]
-		holder := reading.Scope.Follow(&prefix).Value
-		member := holder.Child(step)
-		if member.By != nil && member.By != v { // A state's own ResultSelector does not count.
-			s.resultsRead[member.By.State] = true
+func (s *search) findUnreadResults(warn warnAt) {
+	isRead, assumed := map[*asl.State]bool{}, map[place][]lookup{}
+	for _, l := range s.lookups {
+		if l.member.By != l.visit() { // A state's own ResultSelector does not count.
+			isRead[stateOf(l.member.By)] = true
 		}
-		// Only an unknown object into which a state has put something can hide such a mistake.
-		object, _ := holder.JSON.(*value.Object)
-		if holder.Origin != dataflow.External || holder.IsOpen() || !member.IsOpen() || member.By != holder.By || reading.OnlyTests {
+		if l.isAssumed() {
+			assumed[placeOf(l.member)] = append(assumed[placeOf(l.member)], l)
+		}
+	}
+	isUnread := func(v *dataflow.Visit) bool {
+		return v != nil && v.Exit != nil && v.Failure == nil && !isRead[v.State] && (v.Exit.ResultPath != nil || v.Exit.DiscardResult)
+	}
+	for _, l := range s.lookups {
+		unread, hint := l.misspelledResult(isUnread), "Is one of the two misspelled?"
+		// The first assumed step of a path speaks for the later ones, and the first lookup of a member for the others.
+		isFirstStep := l.isAssumed() && (l.depth == 0 || !l.holder.IsOpen())
+		if unread == nil && isFirstStep && assumed[placeOf(l.member)][0].Read == l.Read {
+			unread, hint = misplacedResult(assumed[placeOf(l.member)], isUnread), "That result has what the path asks for."
+		}
+		if unread == nil {
 			continue
 		}
-		placed := slices.DeleteFunc(slices.Clone(object.Names()), func(name string) bool { return holder.Child(dataflow.Name(name)).By == holder.By })
-		near := document.Closest(step.Name, placed)
-		isKnown := slices.ContainsFunc(s.nearMisses, func(m nearMiss) bool { return m.read == reading.Read })
-		if by := holder.Child(dataflow.Name(near)).By; near != "" && !isKnown && by != nil && by.Failure == nil && by.State.Exit.ResultPath != nil {
-			s.nearMisses = append(s.nearMisses, nearMiss{r, v, reading.Read, by.State})
+		isRead[unread.State] = true // One warning is enough for each.
+		source := "no state produces"
+		if !l.isAssumed() {
+			source = fmt.Sprintf("comes from %q", l.member.By.State.Name)
 		}
+		path := unread.State.Syntax.Field("ResultPath")
+		message := fmt.Sprintf("%q reads %s, which %s, and nothing reads the result of %q", l.visit().State.Name, l.Read.Path(), source, unread.State.Name)
+		warn(l, codeUnreadResult, message, fmt.Sprintf("Its ResultPath is %s (line %d). %s", value.BareText(path.Value()), s.line(path), hint))
 	}
 }
 
-func (s *search) warnOfUnreadResults() {
-	for _, m := range s.nearMisses {
-		if s.resultsRead[m.written] {
+// misspelledResult returns the visit whose unread result is beside the member, under nearly its name, or nil.
+func (l lookup) misspelledResult(isUnread func(*dataflow.Visit) bool) *dataflow.Visit {
+	// Results with like names, such as snsResult and sqsResult, are common. Reading the older one
+	// is doubtful only if a Choice decides by it, right after a state has stored the other.
+	isOlder := !l.isAssumed()
+	if l.OnlyTests || (isOlder && (l.member.By == nil || l.visit().State.Kind != asl.KindChoice)) {
+		return nil
+	}
+	others := slices.DeleteFunc(l.storedNames(), func(name string) bool { return name == l.name() })
+	near := document.Closest(l.name(), others)
+	stored := l.holder.Child(dataflow.Name(near)).By
+	if near == "" || !isUnread(stored) || stored == l.holder.By || (isOlder && l.visit().Previous != stored) {
+		return nil
+	}
+	return stored
+}
+
+// misplacedResult is given all the lookups of one assumed member. It returns the visit that
+// comes before each of them and has an unread result with what each asks for, or nil.
+func misplacedResult(lookups []lookup, isUnread func(*dataflow.Visit) bool) *dataflow.Visit {
+	for candidate := range earlierVisits(lookups[0].visit()) {
+		if candidate == lookups[0].holder.By { // What came before it was not put into this object.
+			return nil
+		}
+		isOtherwise := func(l lookup) bool {
+			return !hasPath(candidate.Selected, l.Read.Steps[l.depth:]) || !comesAfter(l.visit(), candidate.State)
+		}
+		if isUnread(candidate) && !slices.ContainsFunc(lookups, isOtherwise) {
+			return candidate
+		}
+	}
+	return nil
+}
+
+// hasPath reports whether a result of a known form has the end of a path, from one of its members on.
+func hasPath(result *dataflow.Value, steps dataflow.Steps) bool {
+	for start, first := range steps {
+		if first.Kind != dataflow.Member || !slices.Contains(result.MemberNames(), first.Name) || (result.Origin == dataflow.External && result.Shape == nil) {
 			continue
 		}
-		s.resultsRead[m.written] = true // One warning is enough for each.
-		message := fmt.Sprintf("%q reads %s, which no state produces, and nothing reads the result of %q", m.visit.State.Name, m.read.Path(), m.written.Name)
-		explanation := fmt.Sprintf("Its ResultPath is %s (line %d). Is one of the two misspelled?", m.written.Exit.ResultPath, s.line(m.written.Syntax.Field("ResultPath")))
-		s.warn(m.run, m.visit, m.read.Field, codeUnreadResult, message, explanation)
+		found := dataflow.Scope{Here: result}.Follow(&dataflow.Term{Op: dataflow.OpRead, Root: dataflow.RootHere, Steps: steps[start:]})
+		if !isAlwaysAbsent(dataflow.Reading{Need: dataflow.Need{Read: &dataflow.Term{}}, Match: found}) {
+			return true
+		}
 	}
+	return false
+}
+
+func comesAfter(v *dataflow.Visit, state *asl.State) bool {
+	return slices.ContainsFunc(slices.Collect(earlierVisits(v)), func(earlier *dataflow.Visit) bool { return earlier.State == state })
 }

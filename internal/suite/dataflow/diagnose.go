@@ -176,14 +176,14 @@ func (r Reading) placeFor(v *Visit, isLatest bool) *Steps {
 		return nil
 	}
 	actual, isKept := v.resultSteps()
-	steps, result, input := r.Read.Steps, v.selected.JSON, r.Scope.Visit.Input.JSON
+	steps, result, input := r.Read.Steps, v.Selected.JSON, r.Scope.Visit.Input.JSON
 	matched := len(r.matchedPart().Steps)
 	if !isKept || len(actual) > 0 && actual.Get(input) != result {
 		return nil // The result is no longer where it was put.
 	}
 	near := ""
 	if len(r.Rest) > 0 {
-		near = document.Closest(r.Rest[0].Name, r.Last.memberNames())
+		near = document.Closest(r.Rest[0].Name, r.Last.MemberNames())
 	}
 	if near != "" && matched < len(actual) && actual[matched].Name == near && !v.Exit.DiscardResult {
 		return new(steps[:min(len(actual), len(steps))]) // One of the two is misspelt.

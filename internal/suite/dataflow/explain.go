@@ -74,7 +74,7 @@ func (r Reading) certainty() int {
 
 // Outline describes a value in a few words: the names of an object's members, or the value itself if it is short.
 func (v *Value) Outline() string {
-	names, varies := v.memberNames(), v.Varies && !v.isReal()
+	names, varies := v.MemberNames(), v.Varies && !v.isReal()
 	switch {
 	case v.JSON == nil:
 		return "nothing"
@@ -92,8 +92,8 @@ func (v *Value) Outline() string {
 	return value.Text(v.JSON)
 }
 
-// memberNames returns the members that an object has, or by its model may have.
-func (v *Value) memberNames() []string {
+// MemberNames returns the members that an object has, or by its model may have.
+func (v *Value) MemberNames() []string {
 	object, _ := v.JSON.(*value.Object)
 	names := slices.Clone(object.Names())
 	if v.Origin == External && v.Shape != nil && v.Shape.Type == api.Structure && !v.isReal() {
@@ -229,7 +229,7 @@ func (r Reading) nearPath(found *Term) string {
 	}
 	name, meant := r.Rest[0].Name, *found
 	start, _ := r.Scope.start(r.Read)
-	if near := document.Closest(name, r.Last.memberNames()); near != "" {
+	if near := document.Closest(name, r.Last.MemberNames()); near != "" {
 		meant.Steps = found.Steps.Then(Name(near)).Then(r.Rest[1:]...)
 	} else if child := r.Last.Child(r.Rest[0]); child.Foreign && name == "Attributes" && r.Last.Shape.Member(name) != nil {
 		return `DynamoDB returns Attributes only if the request has "ReturnValues".`
@@ -245,7 +245,7 @@ func (r Reading) nearPath(found *Term) string {
 
 // findMember returns the way to a member of that name, no deeper than depth, or nil.
 func findMember(v *Value, name string, depth int) Steps {
-	names := v.memberNames()
+	names := v.MemberNames()
 	if slices.Contains(names, name) {
 		return Steps{Name(name)}
 	}

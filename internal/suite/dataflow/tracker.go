@@ -29,6 +29,8 @@ type Visit struct {
 	Items *Value
 	// Result is a task's result before ResultSelector, or its error output.
 	Result *Value
+	// Selected is the result after ResultSelector, which is what a ResultPath stores.
+	Selected *Value
 
 	// Fault is set if a field could not be evaluated, and Failure if the attempt failed for any reason.
 	Fault   *asl.Fault
@@ -41,8 +43,8 @@ type Visit struct {
 	parent *Visit
 	index  int // of its branch or iteration
 	scope  Scope
-	// effective is the input after InputPath, and selected the result after ResultSelector.
-	effective, selected *Value
+	// effective is the input after InputPath.
+	effective *Value
 	// variables are those that the next state sees.
 	variables *Value
 	// exit is the state, rule or catcher whose fields end the visit.
@@ -259,7 +261,7 @@ func (t *Tracker) leaveBy(v *Visit, exit *asl.Node, result, selected *Value) {
 	if exit.Key() == "Default" {
 		exit = v.State.Syntax
 	}
-	v.exit, v.selected, v.scope.Here, v.variables = exit, selected, result, v.Variables
+	v.exit, v.Selected, v.scope.Here, v.variables = exit, selected, result, v.Variables
 	t.evaluate(v, exit.Field("Assign"))
 	if path := exit.Field("ResultPath"); path.JSONPath() != nil && !path.JSONPath().IsRoot() {
 		v.Evaluations = append(v.Evaluations, resultPathEvaluation(v, path))
@@ -285,11 +287,11 @@ func (t *Tracker) placeResult(v *Visit, placed value.Value) {
 	switch path := v.exit.Field("ResultPath"); {
 	case path == nil && v.State.JSONata: // Output reads the result as $states.result.
 	case path == nil:
-		v.scope.Here = v.selected
+		v.scope.Here = v.Selected
 	case path.JSONPath() == nil:
 		v.scope.Here = v.Input
 	default:
-		v.scope.Here = v.Input.with(path.JSONPath().Steps(), v.selected, placed)
+		v.scope.Here = v.Input.with(path.JSONPath().Steps(), v.Selected, placed)
 	}
 	t.evaluate(v, v.outputField())
 }
