@@ -306,6 +306,7 @@ func (c *choice) whyNever(way int) string {
 	if way >= len(c.rules) {
 		return ""
 	}
+	reason := "Whatever would match it is taken by an earlier rule, or its conditions contradict each other."
 	for _, need := range c.rules[way].Needs(dataflow.Any) {
 		reading := dataflow.Reading{Need: need, Match: c.scope.Follow(need.Read), Scope: c.scope}
 		if reading.Shape != nil && reading.Shape.Enum != nil {
@@ -314,8 +315,11 @@ func (c *choice) whyNever(way int) string {
 		if !reading.IsOpen() || (reading.Shape != nil && reading.IsWrongType()) {
 			return reading.Explanation(c.search.line)
 		}
+		if reading.Shape != nil {
+			reason = "Whatever would match it is taken by an earlier rule, or is not a value that the service returns."
+		}
 	}
-	return "Whatever would match it is taken by an earlier rule, or its conditions contradict each other."
+	return reason
 }
 
 // choiceEnv is what a Choice's rules see when they are tried outside a run.

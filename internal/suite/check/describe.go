@@ -83,9 +83,9 @@ func (d *draft) pathName() string {
 		}
 		names = append([]string{t.name}, names...)
 	}
-	switch {
-	case len(d.run.visits) > 0 && d.run.visits[len(d.run.visits)-1].Fault != nil && d.run.visits[len(d.run.visits)-1].State.Kind != asl.KindTask:
-		names = append(names, slug(d.run.visits[len(d.run.visits)-1].State.Name)+"-fails")
+	switch last := d.run.visits[len(d.run.visits)-1]; {
+	case last.Fault != nil && last.State.Kind != asl.KindTask:
+		names = append(slices.Compact(append(names, slug(last.State.Name))), "fails")
 	case names == nil && d.execution.Status == engine.Succeeded:
 		return "succeeds"
 	case names == nil:

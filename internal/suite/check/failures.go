@@ -88,22 +88,17 @@ func errorNames(s *asl.State) (names []string) {
 	return names
 }
 
-// recovery is some failures that one retrier can get over. last is the goal that the last of them reaches.
-type recovery struct {
-	failures []outcome
-	last     feature
-}
-
-// recoveries returns enough of them to try each name of each of a handler's retriers.
-func recoveries(s, handler *asl.State) (all []recovery) {
+// recoveries returns lists of failures, each of which one retrier can get over.
+// Between them they have each name of each of a handler's retriers.
+func recoveries(s, handler *asl.State) (all [][]outcome) {
 	for _, retrier := range handler.Retriers {
 		names := slices.DeleteFunc(slices.Clone(retrier.Errors), func(name string) bool { return failuresFor(s, name) == nil })
 		for group := range slices.Chunk(names, int(max(retrier.MaxAttempts, 1))) {
-			r := recovery{last: goalFeature(coverage.Goal{Point: retrier.Point, ErrorName: group[len(group)-1]})}
+			var failures []outcome
 			for _, name := range group {
-				r.failures = append(r.failures, failuresFor(s, name)[0])
+				failures = append(failures, failuresFor(s, name)[0])
 			}
-			all = append(all, r)
+			all = append(all, failures)
 		}
 	}
 	return all
@@ -121,7 +116,7 @@ func (s *search) tryRecoveringEverywhere(r *run) {
 			seen[v.State] = true
 			canRecover := !slices.ContainsFunc(v.State.Retriers, func(r *asl.Retrier) bool { return r.MaxAttempts == 0 })
 			if groups := recoveries(v.State, v.State); round < len(groups) && canRecover {
-				sc = sc.failing(v.State, v.Call.Invocation, false, groups[round].failures...)
+				sc = sc.failing(v.State, v.Call.Invocation, false, groups[round]...)
 			}
 		}
 		if sc == r.scenario {
@@ -152,10 +147,8 @@ func (s *search) tryFailures(r *run, v *dataflow.Visit, isFirst bool) {
 		if !isFirst {
 			continue
 		}
-		for _, group := range recoveries(state, handler) {
-			sc := r.failing(state, call, false, group.failures...)
-			sc.onlyFor = &group.last
-			s.add(sc)
+		for _, failures := range recoveries(state, handler) {
+			s.add(r.failing(state, call, false, failures...))
 		}
 		for _, retrier := range handler.Retriers {
 			exhausted := goalFeature(coverage.Goal{Point: retrier.Point, Exhausted: true})

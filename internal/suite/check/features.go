@@ -23,6 +23,8 @@ const (
 	onBoundary
 	// timesOut is a Task that waits as long as it may.
 	timesOut
+	// recovers is a retrier after which its state succeeds.
+	recovers
 	// failsAt is a field that fails, or a Choice that matches no rule.
 	failsAt
 	// testComesOut is one outcome of a test inside a JSONata expression.
@@ -70,6 +72,11 @@ func (s *search) features(r *run) map[feature]bool {
 				if outcome.isPresent {
 					features[outcome.feature] = true
 				}
+			}
+		}
+		if v.Failure == nil && v.Exit != nil {
+			for retried := v.Previous; retried != nil && retried.State == v.State && retried.Retrier != nil; retried = retried.Previous {
+				features[feature{kind: recovers, point: retried.Retrier.Index}] = true
 			}
 		}
 		switch failure := v.Failure; {

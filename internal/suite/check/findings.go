@@ -119,6 +119,12 @@ func inThisRun(r dataflow.Reading) dataflow.Reading {
 	return r
 }
 
+// isAbsentInThisBranch reports whether a path fails because the branch that an earlier conditional took lacks its member.
+func isAbsentInThisBranch(r dataflow.Reading) bool {
+	made := r.Last
+	return r.JSON == nil && r.IsFatal() && made.Term != nil && made.Term.Op == "?" && made.Same != nil && made.Same.Origin == dataflow.Written
+}
+
 // typeErrors matches the codes of JSONata's errors for an argument or an operand of the wrong type.
 var typeErrors = regexp.MustCompile(`\b(T041[012]|T200[129]|T2010)\b`)
 
@@ -172,6 +178,10 @@ func (s *search) reportUnrepaired(r *run, v *dataflow.Visit, misses []dataflow.R
 		f = s.report(r, v, field, code, message, "A run in which it does has gone another way, or has failed at an earlier state.")
 	case likelyCause(v, misses) != nil:
 		s.reportMiss(r, v, *likelyCause(v, misses))
+		return
+	case len(misses) > 0 && isAbsentInThisBranch(misses[0]):
+		message := fmt.Sprintf("%q reads %s, which only another branch of a conditional gives", name, misses[0].Read.Path())
+		s.warn(r, v, field, codePathMayNotMatch, message, misses[0].Last.Same.Provenance("In this run the object", s.line))
 		return
 	case typeErrors.MatchString(v.Fault.Cause) && dataflow.TermOf(field).MixesTypes():
 		f = s.report(r, v, field, codeWrongType, fmt.Sprintf("%q has an operand of the wrong type: %s", name, v.Fault.Cause), "")
@@ -232,7 +242,7 @@ func (s *search) inspect(r *run) {
 			s.reportFallThrough(r, v)
 		}
 		for _, reading := range v.Readings() {
-			if v.Fault == nil && !s.passed[reading.Read.Field] && !v.WasSkipped(reading.Read.Field) {
+			if v.Fault == nil && !r.forces(v.State) && !s.passed[reading.Read.Field] && !v.WasSkipped(reading.Read.Field) {
 				s.passed[reading.Read.Field] = true
 			}
 			s.needs.add(reading)

@@ -39,6 +39,7 @@ type operands struct {
 }
 
 func (o *operands) of(read *dataflow.Term) *operand {
+	o.understood = o.understood && len(read.Args) == 0 // The tests in a path's filters are left to the solver.
 	for _, known := range o.all {
 		if known.read.Path() == read.Path() {
 			return known
@@ -96,22 +97,10 @@ func (o *operands) collect(t *dataflow.Term) {
 		o.compare(t, t.Args[1], t.Args[0])
 	case t.Op == dataflow.OpRead:
 		o.of(t).addPlain(value.Bool(true), value.Bool(false))
-		o.collectFilters(t)
 	case len(t.Args) == 1 && t.Args[0].Op == dataflow.OpRead && (t.Op == dataflow.OpExists || strings.HasPrefix(t.Op, "Is")):
 		o.testType(t.Op, o.of(t.Args[0]))
-		o.collectFilters(t.Args[0])
 	default:
 		o.leaveToSolver(t)
-	}
-}
-
-// collectFilters adds the candidates for the tests in a JSONPath's filters.
-func (o *operands) collectFilters(read *dataflow.Term) {
-	for _, test := range read.Args {
-		o.understood = false
-		if !read.JSONata && test.Op != dataflow.OpRead {
-			o.collect(test)
-		}
 	}
 }
 
@@ -161,7 +150,6 @@ func (o *operands) compare(t, side, other *dataflow.Term) {
 		return
 	}
 	op := o.of(side)
-	o.collectFilters(side)
 	o.understood = o.understood && (t.Op == "=" || t.Op == "!=" || against == nil || against.Kind() == value.KindNumber || t.Timestamps)
 	if against == nil {
 		return

@@ -92,7 +92,7 @@ func grow(r *run, grown map[growth]bool) *scenario {
 // isGrowable reports whether a reading lacks something that can be added without replacing what means something.
 func isGrowable(r dataflow.Reading) bool {
 	if r.JSON != nil {
-		return isPlaceholder(r.JSON, r.Steps) && (!r.Type.Admits(r.JSON) || r.Filter != nil)
+		return isPlaceholder(r.JSON, r.Steps) && (r.IsWrongType() || r.Filter != nil)
 	}
 	if r.Last.JSON == nil || len(r.Rest) == 0 {
 		return false

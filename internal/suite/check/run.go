@@ -112,6 +112,11 @@ func (e meteredEnv) Spend(steps int) error {
 	return e.search.spendOnExpression(steps)
 }
 
+// forces reports whether the run was made to take a way of a Choice, whose rules were then not evaluated.
+func (r *run) forces(state *asl.State) bool {
+	return slices.ContainsFunc(r.forced, func(point *asl.Point) bool { return point.State == state })
+}
+
 // follows reports whether r makes the same visits as an earlier run, up to and including the one at an index.
 func (r *run) follows(earlier *run, index int) bool {
 	return len(r.visits) > index &&

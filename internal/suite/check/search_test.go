@@ -21,6 +21,8 @@ import (
 var shorthands = strings.NewReplacer(
 	"<f>", `Type: Task, Resource: "arn:aws:lambda:us-east-1:123456789012:function:F"`,
 	"<invoke>", `Type: Task, Resource: "arn:aws:states:::lambda:invoke", Parameters: {FunctionName: F}`,
+	"<distributed>", "ProcessorConfig: {Mode: DISTRIBUTED, ExecutionType: STANDARD}",
+	"<object>", `Resource: "arn:aws:states:::s3:getObject", Parameters: {Bucket: b, Key: k}`,
 )
 
 // searched is a machine that has been checked, and has had its fixtures written.

@@ -141,7 +141,7 @@ func (s *solver) textInside(v *dataflow.Value, text value.Value) bool {
 		return false
 	case v.Shape != nil && v.Shape.Type == api.Structure && len(v.Shape.Members) > 0:
 		return s.textInside(v.Child(dataflow.Name(v.Shape.Members[0].Key)), text)
-	case dataflow.TypeOf(orNull(v.JSON)) == dataflow.Object:
+	case dataflow.TypeOf(orNull(v.JSON)) == dataflow.Object || (v.Shape != nil && v.Shape.Type == api.Map):
 		return s.textInside(v.Child(dataflow.Name("text")), text)
 	}
 	return s.value(v, text)
@@ -294,6 +294,9 @@ func (s *solver) condition(scope dataflow.Scope, t *dataflow.Term, holds bool) b
 	case "?":
 		return s.eitherBranch(scope, t, func(branch *dataflow.Term) bool { return s.condition(scope, branch, holds) })
 	case dataflow.OpExists:
+		if t.Args[0].Op == "$match" { // It is undefined when nothing matches.
+			return s.condition(scope, t.Args[0], holds)
+		}
 		if holds {
 			return s.anyOf(scope, t.Args[0], sample(scope.Track(t.Args[0], nil), dataflow.Any))
 		}

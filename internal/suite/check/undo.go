@@ -155,6 +155,9 @@ func operandValues(scope dataflow.Scope, test *dataflow.Term, side int, holds bo
 	switch {
 	case against == nil:
 		return nil
+	case test.Op == "States.ArrayContains" && side == 0:
+		element := map[bool]value.Value{true: against, false: different[0]}[holds]
+		return []value.Value{value.NewArray([]value.Value{element})}
 	case !test.IsComparison() && !holds:
 		return different
 	case !test.IsComparison() && against.Kind() == value.KindArray:

@@ -216,7 +216,7 @@ func (r Reading) whereLost(line func(*asl.Node) int) (string, *asl.Node) {
 		return say(v.outputField(), "The OutputPath of %s keeps only %s.", left)
 	case v.Exit.ResultPath != nil:
 		return say(v.exit.Field("ResultPath"), "The ResultPath of %s writes over %s.", v.Exit.ResultPath)
-	case v.Result != nil && (!v.isReal || v.Result != v.effective):
+	case v.Result != nil && v.Result != v.effective:
 		return say(cmp.Or(v.exit.Field("ResultPath"), state.Syntax), "%s replaces its input with %s. A ResultPath would keep the input.", left)
 	}
 	return say(state.Syntax, "The InputPath of %s keeps only %s.", left)

@@ -125,9 +125,9 @@ var signatures = func() map[string]signature {
 	add(signature{arguments: []Type{Object}, tolerant: true, anyResult: true}, "$keys", "$lookup", "$each", "$sift", "$spread")
 	add(signature{arguments: []Type{Number, Number, Number}, tolerant: true, anyResult: true}, "$range")
 	add(signature{arguments: []Type{Any, Array}, tolerant: true}, "in")
-	add(signature{arguments: []Type{Boolean, Boolean}, tolerant: true}, "and", "or", "$not")
+	add(signature{arguments: []Type{Boolean, Boolean}, tolerant: true}, "and", "or", "$not", "$boolean")
 	add(signature{arguments: []Type{String, String}, tolerant: true}, "&")
-	add(signature{tolerant: true}, "=", "!=", "<", "<=", ">", ">=", OpExists, "$boolean")
+	add(signature{tolerant: true}, "=", "!=", "<", "<=", ">", ">=", OpExists)
 	return all
 }()
 

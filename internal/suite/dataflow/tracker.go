@@ -35,6 +35,8 @@ type Visit struct {
 	// Fault is set if a field could not be evaluated, and Failure if the attempt failed for any reason.
 	Fault   *asl.Fault
 	Failure *engine.Failure
+	// Retrier is set if one had the state tried again.
+	Retrier *asl.Point
 	// Exit and Output are set if the visit led on, which it may do through a catcher.
 	Exit   *asl.Exit
 	Output *Value
@@ -119,7 +121,7 @@ func (t *Tracker) Observe(o engine.Observation) {
 	case o.Kind == engine.Faulted:
 		t.faulted(v, o.Fault)
 	case o.Kind == engine.Retried:
-		v.Failure = o.Failure
+		v.Failure, v.Retrier = o.Failure, o.Point
 	case o.Kind == engine.Caught:
 		t.caught(v, o)
 	case o.Kind == engine.Uncaught:
