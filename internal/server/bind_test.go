@@ -82,3 +82,10 @@ func TestAllowedNamesPassEveryOperationThatTakesADefinition(t *testing.T) {
 		}
 	}
 }
+
+func TestAMemberThatNothingTakesIsRefused(t *testing.T) {
+	err := bind(value.MustParse(`{"maxResults":1}`), &struct{}{}, api.FindService("sfn").Operation("ListActivities").Input)
+	if err == nil || err.Error() != "Lockstep does not support the request member 'maxResults'" {
+		t.Errorf("got %v", err)
+	}
+}

@@ -126,3 +126,15 @@ func TestTheRootPageShowsTwentyExecutionsOfAMachineAndItsOwnAHundred(t *testing.
 		s.equal([]int{len(s.server.allSections("")[0].Rows), len(own.Rows), strings.Count(s.readPage(own.Older), "/execution?")}, []int{20, 100, 1})
 	})
 }
+
+func TestAnExecutionsPageHasItsNameItsGraphItsLinksAndTheTime(t *testing.T) {
+	inBubble(t, func(s *session) {
+		s.define("m", `{"StartAt":"W","States":{"W":{"Type":"Wait","Seconds":99,"Next":"NotReached"},"NotReached":{"Type":"Succeed"}}}`)
+		e := s.begin("m", "a+b", "{}")
+		s.do("sleep 42s")
+		page := s.page(executionURL(e.ARN())).Body.String()
+		for _, part := range []string{"<title>" + arnStart + "execution:m:a", "NotReached", "Executions of m", "Still running after 42s"} {
+			s.contains(page, part)
+		}
+	})
+}

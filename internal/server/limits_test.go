@@ -89,8 +89,17 @@ func TestATaskIsLeftForTheNextWorkerIfThisOneHasGone(t *testing.T) {
 		s.begin("m", "e", "7")
 		gone, cancel := context.WithCancel(s.ctx)
 		cancel()
-		s.equal(s.server.take(caller{Context: gone}, s.server.activities[arnStart+"activity:a"]), (*engine.Call)(nil))
+		a := s.server.activities[arnStart+"activity:a"]
+		s.equal(s.server.take(caller{Context: gone}, a), (*engine.Call)(nil))
 		s.equal(s.do("GetActivityTask {activityArn: @activity:a}"), "{input: '7', taskToken: TOKEN}")
+
+		// A task that has ended leaves the queue, and is not handed out if a worker got to it first.
+		s.begin("m", "stopped", "8")
+		call := a.queue.Front().Value
+		s.do("StopExecution {executionArn: $executionArn}")
+		s.equal(a.queue.Len(), 0)
+		a.queue.PushBack(call)
+		s.equal(s.do("GetActivityTask {activityArn: @activity:a}"), "after 1m0s: {}")
 	})
 }
 
@@ -118,6 +127,7 @@ func TestEachAnswerHasItsStatusAndHeaders(t *testing.T) {
 		apiRequest("CreateActivity", strings.NewReader(`{"name":1}`)):                         `400 {"__type":"com.amazon.coral.service#SerializationException","message":"Unexpected number at 'name'"}`,
 		apiRequest("CreateActivity", strings.NewReader(`{"name":"a","tags":{}}`)):             "Unexpected object at 'tags'",
 		apiRequest("CreateActivity", strings.NewReader(`{"name":"a","tags":[{},[]]}`)):        "Unexpected array at 'tags.2.member'",
+		apiRequest("CreateActivity", strings.NewReader(`{"name":true}`)):                      "Unexpected boolean at 'name'",
 		apiRequest("ListActivities", strings.NewReader(`{"maxResults":1.5}`)):                 "Unexpected number at 'maxResults'",
 		apiRequest("GetExecutionHistory", strings.NewReader(`{"reverseOrder":"true"}`)):       "Unexpected string at 'reverseOrder'",
 		apiRequest("ListActivities", io.MultiReader(strings.NewReader("{"), failingReader{})): "The request could not be read: cut off",

@@ -124,7 +124,7 @@ func TestALargeMapRunDropsItsLaterSuccessesAndKeepsItsFailures(t *testing.T) {
 	run := r.mapRunOf(execution).MapRunArn
 	failures := r.executions(sfn.ListExecutionsInput{MapRunArn: run, StatusFilter: "FAILED"})
 	r.equal(each(failures, func(e types.ExecutionListItem) string { return *r.describe(e.ExecutionArn).Input }), []string{fmt.Sprint(bad)})
-	if kept := len(r.executions(sfn.ListExecutionsInput{MapRunArn: run, MaxResults: 1000})); kept < keptChildren || kept > 2*keptChildren {
-		t.Errorf("%d children are kept", kept)
-	}
+	// The start of child 20,000 left it, the first 10,000 and the failure. Another 10,000 would have led to the next pruning.
+	kept := must(lookUp(r.server, r.server.findMapRun, *run))
+	r.equal([]int{len(kept.children), kept.pruneAt, strings.Count(r.logged.String(), "\n")}, []int{15_002, 20_002, 1})
 }

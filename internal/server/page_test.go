@@ -96,12 +96,23 @@ func TestOnlyTheLatestSynchronousExecutionsAreKept(t *testing.T) {
 	r := newRig(t, Options{})
 	machine := r.createExpress("m", failsOnZero)
 	asynchronous := r.start(machine, `1`)
+	r.eventually("its end to be filed", func() bool {
+		r.server.mu.Lock()
+		defer r.server.mu.Unlock()
+		return r.server.machines[*machine].running == 0
+	})
 	var pages []string
-	for range 2 * keptAnswers {
+	for range 100 {
 		answer := must(r.StartSyncExecution(r.ctx, &sfn.StartSyncExecutionInput{StateMachineArn: machine, Input: new("1")}))
 		pages = append(pages, executionURL(*answer.ExecutionArn))
 	}
-	r.equal(r.page(pages[keptAnswers-1]).Code, http.StatusNotFound)
-	r.equal(r.page(pages[keptAnswers]).Code, http.StatusOK)
+	r.equal(r.page(pages[49]).Code, http.StatusNotFound)
+	r.equal(r.page(pages[50]).Code, http.StatusOK)
 	r.equal(r.page(executionURL(*asynchronous)).Code, http.StatusOK)
+
+	// Nothing holds on to those that are dropped, for this reason or for memory.
+	m := must(lookUp(r.server, r.server.findActiveMachine, *machine))
+	r.equal([]int{len(m.answered), len(m.executions)}, []int{50, 51})
+	r.server.dropOldest()
+	r.equal(len(m.answered), 25)
 }

@@ -4,6 +4,7 @@ package server
 
 import (
 	"fmt"
+	"runtime"
 	"runtime/debug"
 	"strings"
 	"testing"
@@ -85,6 +86,7 @@ func TestExecutionsAreHeldBackAQuarterPastTheLimitUnlessTheyAreNotTheCause(t *te
 func TestTheGateLetsInOneExecutionAndAnotherForEachTwoMebibytesOfRoom(t *testing.T) {
 	inBubble(t, func(s *session) {
 		heap, g := s.limit(64*mebibyte), gate{s.server} // With garbage, the heap may reach 100 MiB.
+		heap.live = 64*mebibyte + 1                     // Any relief finds the server full.
 		admitted := func() (n int) {
 			for n < 10 && g.Enter() {
 				n++
@@ -106,7 +108,7 @@ func TestTheGateLetsInOneExecutionAndAnotherForEachTwoMebibytesOfRoom(t *testing
 		} {
 			time.Sleep(step.after)
 			heap.allocated = step.allocated
-			s.equal([]any{step, admitted(), heap.collections}, []any{step, step.admitted, step.collections})
+			s.equal([]any{step, admitted(), heap.collections, s.server.memory.full}, []any{step, step.admitted, step.collections, step.collections > 0})
 		}
 		s.server.memory.relieving.Lock() // While one relief is under way, no other begins.
 		s.equal([]int{admitted(), heap.collections}, []int{0, 1})
@@ -156,6 +158,8 @@ func TestOnlyAsManyExecutionsAreAbortedAsTheExcessAsksFor(t *testing.T) {
 		s.define("m", growsBy)
 		s.define("idle", waiting)
 		s.begin("idle", "e", "{}")
+		s.begin("m", "closed", "9000")
+		s.do("StopExecution {executionArn: $executionArn}")
 		sizes := map[string]uint64{}
 		for _, size := range []string{"3000", "5000", "2000", "4000"} {
 			sizes[size] = uint64(s.begin("m", size[:1]+"k", size).growth())
@@ -167,6 +171,7 @@ func TestOnlyAsManyExecutionsAreAbortedAsTheExcessAsksFor(t *testing.T) {
 		s.do("")
 
 		// Only the collection after the second round finds less. That round aborts two, though one would do.
+		s.server.dropOldest()
 		heap := s.limit(800)
 		heap.live, heap.collected = 1001, []uint64{1001, 1001, 1001, 1000}
 		s.contains(s.relieve(), "log: running executions passed the memory limit of 0 MiB: aborted the 1 that had grown most, such as @execution:m:5k\n")
@@ -205,5 +210,41 @@ func TestAbortedExecutionsAreDroppedLastAndOnlyPastSixtyFourForEachMebibyte(t *t
 		for _, left := range []int{65, 32} {
 			s.equal([]any{s.server.dropOldest(), len(s.server.executions)}, []any{true, left})
 		}
+	})
+}
+
+func TestAFullServerMeasuresAgainASecondAfterARefusalOrAnEnd(t *testing.T) {
+	inBubble(t, func(s *session) {
+		s.define("m", waiting)
+		s.do("repeat 2 StartExecution {stateMachineArn: @stateMachine:m, name: e$i}")
+		heap := s.limit(mebibyte)
+		for _, step := range []struct {
+			live    uint64
+			request string
+			want    int
+		}{
+			{0, "StopExecution {executionArn: @execution:m:e1}", 0},
+			{mebibyte + 1, "repeat 2 CreateActivity {name: a}", 1},
+			{mebibyte + 1, "StopExecution {executionArn: @execution:m:e2}", 1},
+		} {
+			heap.live = step.live
+			s.relieve()
+			before := heap.collections
+			s.do(step.request)
+			s.do("sleep 999ms")
+			early := heap.collections - before
+			s.do("sleep 1ms")
+			s.equal([]any{step, early, heap.collections - before}, []any{step, 0, step.want})
+		}
+	})
+}
+
+func TestAServerWithALimitWatchesTheRealHeap(t *testing.T) {
+	s := newSession(t, Options{MaxMemory: 1 << 40})
+	s.equal([]any{s.server.config.Gate != nil, s.server.memory.holdAbove.Load()}, []any{true, uint64(5 << 38)})
+	s = newSession(t, Options{MaxMemory: 1})
+	s.eventually("a refusal", func() bool {
+		runtime.GC()
+		return s.record(apiRequest("CreateActivity", strings.NewReader(fmt.Sprintf(`{"name":"a%d"}`, time.Now().UnixNano())))).Code != 200
 	})
 }

@@ -121,3 +121,14 @@ func TestAliasesAreCheckedListedAndHoldTheirVersions(t *testing.T) {
 	r.refused(errorOf(r.DescribeStateMachineAlias(r.ctx, &sfn.DescribeStateMachineAliasInput{StateMachineAliasArn: a.StateMachineAliasArn})), "ResourceNotFound", "")
 	r.refused(errorOf(r.DeleteStateMachine(r.ctx, &sfn.DeleteStateMachineInput{StateMachineArn: two})), "ValidationException", "version or alias")
 }
+
+func TestAVersionWithNoWeightGetsNoExecution(t *testing.T) {
+	m := &machine{versions: []*version{{arn: "never"}, {arn: "always"}}}
+	for _, routes := range [][]route{{{"never", 0}, {"always", 100}}, {{"always", 100}, {"never", 0}}} {
+		for range 5000 {
+			if m.route(&alias{routes: routes}).arn != "always" {
+				t.Fatalf("%v chose the version with no weight", routes)
+			}
+		}
+	}
+}
