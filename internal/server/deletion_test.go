@@ -63,3 +63,24 @@ func TestADeletedMachineFailsItsExecutionsAtTheirNextTransition(t *testing.T) {
 	r.equal([]string{*end.Cause, *end.RedriveStatusReason}, []string{"State machine m has been deleted", "State machine is in DELETING status"})
 	r.hastenRemoval(arn)
 }
+
+// Each of these can happen after a redrive has been checked, and before it has been filed.
+func TestARedriveThatLosesItsMachineOrItsServerIsStopped(t *testing.T) {
+	for name, lose := range map[string]func(*Server, *execution){
+		"dropped":   (*Server).forget,
+		"deleted":   func(_ *Server, e *execution) { e.machine.deleting = true },
+		"shut down": func(s *Server, _ *execution) { s.end() },
+	} {
+		inBubble(t, func(s *session) {
+			s.define("m", waiting)
+			e := s.begin("m", "e", "{}")
+			s.do("StopExecution {executionArn: $executionArn}")
+			r, _ := s.server.noteRedrive(e, "")
+			s.equal(s.server.redrive(e), nil)
+			lose(s.server, e)
+			s.server.finishRedrive(e, r)
+			end := must(e.await(s.ctx))
+			s.equal([]any{name, string(end.Status), end.RedriveCount}, []any{name, "ABORTED", 1})
+		})
+	}
+}

@@ -59,8 +59,13 @@ func TestAPageTakesInFailedItemsFirstAndCountsThoseLeftOut(t *testing.T) {
 			{Text: "Parent: m e", URL: executionURL(e.ARN())},
 			{Text: "Item 3 of M", URL: listURL(item.MapRun().ARN, "", "")},
 		})
+		s.server.forget(item)
+		s.equal(outline(s.family(e, 99)[0]), "0:4 1:3 2:3 4:2 5:2")
+
+		// Once the Map Run is dropped, nothing leads to it, and the children that it still starts are not kept.
 		s.server.forgetMapRuns(e)
-		s.equal([]any{len(s.family(e, 99)), s.links(item)}, []any{0, []string{"All machines", "Executions of m"}})
+		s.do("sleep 100s")
+		s.equal([]int{len(s.family(e, 99)), len(s.links(item)), len(s.links(e)), len(s.server.executions)}, []int{0, 2, 2, 1})
 	})
 }
 
@@ -91,7 +96,8 @@ func TestAPageTakesInEachNestedExecutionOnce(t *testing.T) {
 		stranger := s.begin("child", "stranger", "0")
 		reader := familyReader{server: s.server}
 		named := &history.Event{Type: history.TaskSucceeded, Payload: must(parseInput(new(`{"ExecutionArn":"` + stranger.ARN() + `"}`))).value}
-		s.equal(reader.nested(s.begin("asks", "e", "0"), named) == nil, true)
+		asks := s.begin("asks", "e", "0")
+		s.equal([]bool{reader.nested(asks, named) == nil, reader.nested(asks, &history.Event{Type: history.TaskSucceeded}) == nil}, []bool{true, true})
 	})
 }
 

@@ -53,6 +53,9 @@ func TestARequestMayHaveEightMebibytes(t *testing.T) {
 		request.ContentLength = -1 // It is sent in chunks.
 		s.equal(s.record(request).Code, want)
 	}
+	request := apiRequest("ListActivities", strings.NewReader("{}"))
+	request.ContentLength = 1 << 60 // No room is made for what a client only announces.
+	s.equal(s.record(request).Code, http.StatusOK)
 }
 
 func TestAHundredViolationsOrDiagnosticsAreListed(t *testing.T) {
