@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -191,4 +193,24 @@ States:
 	run(t, s, m, `{"paid":true}`)
 	run(t, s, m, `{"paid":false}`, mock.Reply{Typical: true})
 	wantText(t, []any{strings.HasSuffix(s.String(), "(5 of 9)"), searches}, "[true 1]")
+}
+
+func TestTheReportIsTheSameEachTimeAndGivesEachProblemOnce(t *testing.T) {
+	template := func(start string) string {
+		const machine = "{Type: AWS::StepFunctions::StateMachine, Properties: {RoleArn: r, Definition: {StartAt: %s, States: {A: {Type: Succeed}}}}}"
+		return fmt.Sprintf("Resources:\n  Good: "+machine+"\n  Bad: "+machine, "A", start)
+	}
+	project, s := inFolder(t, map[string]string{"a.yaml": template("X"), "b.yaml": template("Y")}), new(Suite)
+	for i, path := range []string{"b.yaml", "a.yaml", "b.yaml"} {
+		m, err := project.Load(path, source.Options{Machine: "Good", Set: map[string]string{"Unused": fmt.Sprint(i)}})
+		if err != nil {
+			t.Fatal(err)
+		}
+		s.Add(m)
+	}
+	for range 100 {
+		places := regexp.MustCompile(`[ab]\.yaml:\d`).FindAllString(s.String(), -1)
+		wantText(t, slices.Compact(places), "[a.yaml:2 b.yaml:2 a.yaml:3 b.yaml:3]")
+		wantText(t, strings.Count(s.String(), "b.yaml:3"), fmt.Sprint(strings.Count(s.String(), "a.yaml:3")))
+	}
 }
