@@ -19,18 +19,18 @@ type activity struct {
 
 	queue   list.List // of *engine.Call, oldest first
 	pollers int
-	// stirred holds a signal while the queue may have a call. Whoever takes it, and leaves calls behind, puts it back.
-	stirred chan struct{}
-	deleted chan struct{}
+	// mayHaveCalls holds a signal while the queue may have a call. Whoever takes it, and leaves calls behind, puts it back.
+	mayHaveCalls chan struct{}
+	deleted      chan struct{}
 }
 
 func (a *activity) summary() object {
 	return object{"activityArn": a.arn, "name": a.name, "creationDate": a.created}
 }
 
-func (a *activity) stir() {
+func (a *activity) signalCalls() {
 	select {
-	case a.stirred <- struct{}{}:
+	case a.mayHaveCalls <- struct{}{}:
 	default:
 	}
 }
@@ -44,7 +44,7 @@ type createActivityInput struct {
 func (s *Server) createActivity(_ caller, in *createActivityInput) (object, error) {
 	a := &activity{
 		arn: s.prefix + activityKind + ":" + in.Name, name: in.Name, created: time.Now(), tags: tags{},
-		stirred: make(chan struct{}, 1), deleted: make(chan struct{}),
+		mayHaveCalls: make(chan struct{}, 1), deleted: make(chan struct{}),
 	}
 	settings, err := defaultSettings().updated(settings{EncryptionConfiguration: in.EncryptionConfiguration})
 	if err = cmp.Or(checkName(in.Name), err, a.tags.add(a.arn, in.Tags)); err != nil {
@@ -70,7 +70,7 @@ func activityDoesNotExist(arn string) error {
 }
 
 func (s *Server) findActivity(arn string) (*activity, error) {
-	if _, err := s.resourceOf(arn, activityKind); err != nil {
+	if _, err := s.parseARN(arn, activityKind); err != nil {
 		return nil, err
 	}
 	if a := s.activities[arn]; a != nil {
@@ -97,7 +97,7 @@ func (s *Server) listActivities(_ caller, in *paging) (object, error) {
 }
 
 func (s *Server) deleteActivity(_ caller, in *activityInput) (object, error) {
-	_, err := s.resourceOf(in.ActivityArn, activityKind)
+	_, err := s.parseARN(in.ActivityArn, activityKind)
 	if a := s.activities[in.ActivityArn]; err == nil && a != nil {
 		delete(s.activities, a.arn)
 		close(a.deleted)
@@ -114,7 +114,7 @@ func (s *Server) schedule(arn string, call *engine.Call) bool {
 		return false
 	}
 	queued := a.queue.PushBack(call)
-	a.stir()
+	a.signalCalls()
 	call.OnClose(func() {
 		s.mu.Lock()
 		defer s.mu.Unlock()
@@ -138,7 +138,7 @@ func (s *Server) getActivityTask(c caller, in *pollInput) (object, error) {
 	defer timeout.Stop()
 	for {
 		select {
-		case <-a.stirred:
+		case <-a.mayHaveCalls:
 			if call := s.take(c, a); call != nil && call.PickUp(in.WorkerName) {
 				return object{"taskToken": call.Token, "input": value.Text(call.Input)}, nil
 			}
@@ -180,7 +180,7 @@ func (s *Server) take(c caller, a *activity) (call *engine.Call) {
 		call = a.queue.Remove(oldest).(*engine.Call)
 	}
 	if a.queue.Len() > 0 {
-		a.stir()
+		a.signalCalls()
 	}
 	return call
 }

@@ -159,11 +159,7 @@ func (s *Server) deleteAlias(_ caller, in *aliasInput) (object, error) {
 }
 
 func (s *Server) listAliases(_ caller, in *machinePageInput) (object, error) {
-	a, err := s.parseUnlabelled(in.StateMachineArn)
-	if err != nil {
-		return nil, err
-	}
-	m, err := s.findMachine(a)
+	m, a, err := s.findMachine(in.StateMachineArn, s.parseUnlabelled)
 	switch {
 	case err != nil:
 		return nil, err

@@ -11,6 +11,8 @@ import (
 const (
 	digits    = "0123456789"
 	lowerCase = "abcdefghijklmnopqrstuvwxyz"
+	// A qualifier is a version's number or an alias's name.
+	qualifierCharacters = digits + lowerCase + "ABCDEFGHIJKLMNOPQRSTUVWXYZ_-."
 )
 
 // The kinds of resource that an ARN can name.
@@ -32,10 +34,6 @@ func IsRegion(text string) bool {
 // IsAccount reports whether text can stand as the account of an ARN.
 func IsAccount(text string) bool { return len(text) <= 12 && madeOf(text, digits) }
 
-func isAliasName(name string) bool {
-	return madeOf(name, lowerCase+strings.ToUpper(lowerCase)+digits+"_-.") && !madeOf(name, digits)
-}
-
 func checkName(name string) error {
 	if !asl.IsName(name) {
 		return refuse("InvalidName", "Invalid Name: '%s'", name)
@@ -45,23 +43,22 @@ func checkName(name string) error {
 
 func invalidARN(why string) error { return refuse("InvalidArn", "Invalid Arn: '%s'", why) }
 
-// resourceOf checks an ARN of one of the kinds, and returns what follows the kind.
-func (s *Server) resourceOf(text string, kinds ...string) (string, error) {
-	parsed, _ := arn.Parse(text)
-	kind, resource, _ := strings.Cut(parsed.Resource, ":")
-	switch {
+// parseARN checks that an ARN is in the server's region, and names a resource of one of the kinds.
+func (s *Server) parseARN(text string, kinds ...string) (parsed arn.ARN, err error) {
+	parsed, _ = arn.Parse(text)
+	switch kind, name, _ := parsed.Split(); {
 	case !strings.HasPrefix(text, "arn:"):
-		return "", invalidARN("Invalid ARN prefix: " + text)
-	case resource == "":
-		return "", invalidARN("Arn missing resource component: " + text)
+		err = invalidARN("Invalid ARN prefix: " + text)
+	case name == "":
+		err = invalidARN("Arn missing resource component: " + text)
 	case parsed.Service != "states":
-		return "", invalidARN("Service not valid in this context: " + parsed.Service)
+		err = invalidARN("Service not valid in this context: " + parsed.Service)
 	case !slices.Contains(kinds, kind):
-		return "", invalidARN("Resource type not valid in this context: " + kind)
+		err = invalidARN("Resource type not valid in this context: " + kind)
 	case parsed.Region != s.options.Region:
-		return "", invalidARN("Expected the ARN " + text + " to be within region (" + s.options.Region + ").")
+		err = invalidARN("Expected the ARN " + text + " to be within region (" + s.options.Region + ").")
 	}
-	return resource, nil
+	return parsed, err
 }
 
 // machineARN is the ARN of a machine, or of a version, an alias or a Distributed Map in it.
@@ -70,17 +67,18 @@ type machineARN struct {
 	qualifier, label string
 }
 
-func (s *Server) parseMachineARN(arn string) (machineARN, error) {
-	resource, err := s.resourceOf(arn, machineKind)
+func (s *Server) parseMachineARN(text string) (machineARN, error) {
+	parsed, err := s.parseARN(text, machineKind)
 	if err != nil {
 		return machineARN{}, err
 	}
-	labelled, qualifier, qualified := strings.Cut(resource, ":")
+	_, labelled, qualifier := parsed.Split()
 	name, label, hasLabel := strings.Cut(labelled, "/")
-	if checkName(name) != nil || (hasLabel && label == "") || (qualified && !isAliasName(qualifier) && !madeOf(qualifier, digits)) {
-		return machineARN{}, invalidARN("Invalid resource name: " + resource)
+	hasQualifier := qualifier != "" || strings.HasSuffix(text, ":")
+	if !asl.IsName(name) || (hasLabel && label == "") || (hasQualifier && !madeOf(qualifier, qualifierCharacters)) {
+		return machineARN{}, invalidARN("Invalid resource name: " + strings.TrimPrefix(parsed.Resource, machineKind+":"))
 	}
-	return machineARN{arn, arn[:len(arn)-len(resource)+len(name)], qualifier, label}, nil
+	return machineARN{text, parsed.With(machineKind + ":" + name).String(), qualifier, label}, nil
 }
 
 // parseUnlabelled is parseMachineARN for the operations that a Distributed Map has no part in.
@@ -107,7 +105,8 @@ func (a machineARN) isAlias() bool { return a.qualifier != "" && !a.isVersion() 
 
 func checkRole(text string) error {
 	role, _ := arn.Parse(text)
-	if name, isRole := strings.CutPrefix(role.Resource, "role/"); role.Service != "iam" || !isRole || name == "" {
+	name, isRole := strings.CutPrefix(role.Resource, "role/")
+	if role.Service != "iam" || !isRole || name == "" {
 		return refuse("InvalidArn", "Invalid Role Arn: '%s'", text)
 	}
 	return nil

@@ -65,18 +65,21 @@ func (s *Server) moveToFront(e *execution, list *executionList) {
 	*list = append(*list, listed{e, e.sequence})
 }
 
-// refile notes that an execution has started, ended or been redriven. It reads
+// updateListing notes that an execution has started, ended or been redriven. It reads
 // the status afresh and may be repeated, because news of an end and of a redrive can cross.
-func (s *Server) refile(e *execution) {
+func (s *Server) updateListing(e *execution) {
 	m, now := e.machine, e.Snapshot()
 	running := now.Status == engine.Running
 	if e.forgotten || e.MapRun() != nil || (e.sequence != 0 && running == e.running && now.RedriveCount == e.redriveCount) {
 		return
 	}
-	if running && !e.running {
+	switch {
+	case running == e.running: // Only a redrive has been missed.
+	case running:
 		m.running++
-	} else if !running && e.running {
-		if m.running--; m.deleting && m.running == 0 {
+	default:
+		m.running--
+		if m.deleting && m.running == 0 {
 			s.removeAfter(busyDeletionTime, m)
 		}
 		s.remeasure()
@@ -89,7 +92,7 @@ func (s *Server) refile(e *execution) {
 func (s *Server) isIdle(m *machine) bool {
 	for e := range m.executions.all {
 		if e.running {
-			s.refile(e)
+			s.updateListing(e)
 		}
 	}
 	return m.running == 0
@@ -107,7 +110,7 @@ func (s *Server) ended(run *engine.Execution) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if e := s.executions[run.ARN()]; e != nil {
-		s.refile(e)
+		s.updateListing(e)
 	}
 }
 
@@ -128,13 +131,23 @@ func (s *Server) forgetMapRuns(e *execution) {
 	e.mapRuns = nil
 }
 
+// anyExecution returns an execution of any kind, even one that the API does not show. It takes s.mu.
+func (s *Server) anyExecution(arn string) (*execution, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if e := s.executions[arn]; e != nil {
+		return e, nil
+	}
+	return nil, notFound(arn)
+}
+
 func (s *Server) findExecution(arn string) (*execution, error) {
 	e := s.executions[arn]
 	kinds := []string{executionKind}
 	if e != nil && e.MapRun() != nil { // of Express executions, AWS keeps only a Map Run's
 		kinds = append(kinds, expressKind)
 	}
-	if _, err := s.resourceOf(arn, kinds...); err != nil {
+	if _, err := s.parseARN(arn, kinds...); err != nil {
 		return nil, err
 	}
 	if e == nil {
@@ -145,7 +158,7 @@ func (s *Server) findExecution(arn string) (*execution, error) {
 
 // findStandardExecution is findExecution for the operations that no Express execution has.
 func (s *Server) findStandardExecution(arn string) (*execution, error) {
-	if _, err := s.resourceOf(arn, executionKind); err != nil {
+	if _, err := s.parseARN(arn, executionKind); err != nil {
 		return nil, err
 	}
 	return s.findExecution(arn)
@@ -184,7 +197,7 @@ func (e *execution) data(s engine.Snapshot, includedData string) object {
 		return o
 	}
 	input := e.input()
-	o["input"], o["output"] = spell(input.value, input), spell(s.Output, input)
+	o["input"], o["output"] = textOf(input.value, input), textOf(s.Output, input)
 	if input.value == nil { // it was dropped to save memory
 		o["input"], o["inputDetails"] = nil, object{"included": false}
 	}

@@ -74,7 +74,7 @@ func (s *Server) stopExecution(c caller, in *stopInput) (object, error) {
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.refile(e)
+	s.updateListing(e)
 	return object{"stopDate": end.Stopped}, err
 }
 
@@ -125,11 +125,7 @@ func (s *Server) executionsOf(in *listExecutionsInput) (list executionList, qual
 	case in.StatusFilter == pendingRedrive || in.RedriveFilter != "":
 		return nil, false, invalid("The PENDING_REDRIVE status filter and the redrive filter can only be used with a MapRun ARN")
 	}
-	a, err := s.parseUnlabelled(in.StateMachineArn)
-	if err != nil {
-		return nil, false, err
-	}
-	switch m, err := s.findMachine(a); {
+	switch m, a, err := s.findMachine(in.StateMachineArn, s.parseUnlabelled); {
 	case err != nil:
 		return nil, false, err
 	case m.kind == express:

@@ -119,7 +119,7 @@ func TestAPageLinksToTheLastFiveMapRunsAndChildren(t *testing.T) {
 		s.define("m", `{"StartAt":"M0","States":{`+strings.Join(states, ",")+`,"M6":{"Type":"Succeed"}}}`)
 		e := s.begin("m", "e", "[]")
 		s.equal(s.links(e)[2:], want)
-		s.server.forget(must(s.server.shownExecution(arnStart + "execution:child:c5")))
+		s.server.forget(must(s.server.anyExecution(arnStart + "execution:child:c5")))
 		s.equal(s.links(e)[2:], want[:9])
 	})
 }
@@ -142,5 +142,16 @@ func TestAnExecutionsPageHasItsNameItsGraphItsLinksAndTheTime(t *testing.T) {
 		for _, part := range []string{"<title>" + arnStart + "execution:m:a", "NotReached", "Executions of m", "Still running after 42s"} {
 			s.contains(page, part)
 		}
+	})
+}
+
+func TestAnItemThatTimedOutIsNotPendingAndCountsAsFailedOnAPage(t *testing.T) {
+	inBubble(t, func(s *session) {
+		s.define("m", distributing("EXPRESS", waitsItsInput, `,"ToleratedFailureCount":9`))
+		e := s.begin("m", "e", "[999, 999]")
+		s.do("sleep 301s")
+		s.contains(s.do("DescribeMapRun {mapRunArn: '"+e.mapRuns[0].ARN+"'} | itemCounts"), "pending: 0, pendingRedrive: 0, resultsWritten: 0, running: 0, succeeded: 0, timedOut: 2,")
+		items := s.family(e, 1)[0]
+		s.equal([]any{outline(items), items.Dropped, items.Pending}, []any{"0:3", map[history.Outcome]int{history.Failed: 1}, 0})
 	})
 }

@@ -11,7 +11,7 @@ import (
 	"github.com/lockstep-sfn/lockstep/internal/task"
 )
 
-// maxGenerations stops a machine that starts itself without end, which on AWS only money would.
+// maxGenerations stops a machine that starts itself without end. AWS would let it go on.
 const maxGenerations = 10_000
 
 // host lets Task states reach the server's machines and activities.
@@ -23,8 +23,10 @@ type host struct {
 
 // StartExecution implements task.Host.
 func (h host) StartExecution(call *engine.Call, child task.Child, start func(engine.Request) (*engine.Execution, error)) (*engine.Execution, error) {
-	o := order{machineARN: h.Localise(child.MachineARN), name: child.Name, input: payload{value: child.Input}, expressOnly: child.ExpressOnly, parentCase: h.testCase, generation: h.generationOf(call.Execution) + 1}
-	o.parentARN = call.Execution.ARN()
+	o := startRequest{
+		machineARN: h.Localise(child.MachineARN), name: child.Name, input: payload{value: child.Input}, expressOnly: child.ExpressOnly,
+		parentARN: call.Execution.ARN(), parentCase: h.testCase, generation: h.generationOf(call.Execution) + 1,
+	}
 	if o.generation > maxGenerations {
 		return nil, fmt.Errorf("%d executions have started one another in a row: is there an endless loop?", maxGenerations)
 	}
@@ -61,9 +63,7 @@ func statesPrefix(region, account string) string {
 }
 
 func (h host) generationOf(run *engine.Execution) int {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	if e := h.executions[run.ARN()]; e != nil {
+	if e, err := h.anyExecution(run.ARN()); err == nil {
 		return e.generation
 	}
 	return 0

@@ -32,7 +32,7 @@ func (s *session) define(name, definition string) {
 // begin starts an execution, and returns it once it can go no further.
 func (s *session) begin(machine, name, input string) *execution {
 	s.do(fmt.Sprintf("StartExecution {stateMachineArn: @stateMachine:%s, name: %s, input: %q}", machine, name, input))
-	return must(s.server.shownExecution(arnStart + "execution:" + machine + ":" + name))
+	return must(s.server.anyExecution(arnStart + "execution:" + machine + ":" + name))
 }
 
 func TestWhatCanBeARegionOrAnAccount(t *testing.T) {
@@ -112,7 +112,7 @@ func TestAChainOfTenThousandExecutionsIsCountedThroughMapRuns(t *testing.T) {
 		starts := lone(`"Type":"Task","Resource":"arn:aws:states:::states:startExecution","Parameters":{"StateMachineArn":"` + arnStart + `stateMachine:leaf"}`)
 		s.define("m", distributing("STANDARD", starts, ""))
 		for generation, want := range map[int]engine.Status{9_999: engine.Succeeded, 10_000: engine.Failed} {
-			e := must(s.server.start(order{machineARN: arnStart + "stateMachine:m", input: payload{value: value.MustParse("[1]")}, generation: generation}))
+			e := must(s.server.start(startRequest{machineARN: arnStart + "stateMachine:m", input: payload{value: value.MustParse("[1]")}, generation: generation}))
 			s.equal(must(e.await(s.ctx)).Status, want)
 		}
 	})

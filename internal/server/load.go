@@ -17,7 +17,7 @@ func (s *Server) Load(d *source.Definition, router *task.Router) (arn string, er
 	if router == nil {
 		router = s.router
 	}
-	own := s.adopt(*router)
+	own := s.withServer(*router)
 	in := &createMachineInput{Name: d.Name, Definition: d.Text, RoleArn: "arn:aws:iam::" + s.options.Account + ":role/lockstep"}
 	if d.Express {
 		in.Type = express

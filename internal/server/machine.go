@@ -79,20 +79,19 @@ func typeNotSupported() error {
 	return refuse("StateMachineTypeNotSupported", "This operation is not supported by this type of state machine")
 }
 
-func (s *Server) findMachine(a machineARN) (*machine, error) {
-	if m := s.machines[a.machine]; m != nil {
-		return m, nil
+// findMachine returns the machine in an ARN. The parser says which forms of ARN the operation takes.
+func (s *Server) findMachine(arn string, parse func(string) (machineARN, error)) (*machine, machineARN, error) {
+	a, err := parse(arn)
+	m := s.machines[a.machine]
+	if err == nil && m == nil {
+		err = machineDoesNotExist(arn)
 	}
-	return nil, machineDoesNotExist(a.whole)
+	return m, a, err
 }
 
 // findActiveMachine takes an unqualified ARN, and refuses a machine that is being deleted.
 func (s *Server) findActiveMachine(arn string) (*machine, error) {
-	a, err := s.parseUnqualified(arn)
-	if err != nil {
-		return nil, err
-	}
-	m, err := s.findMachine(a)
+	m, _, err := s.findMachine(arn, s.parseUnqualified)
 	if err != nil {
 		return nil, err
 	}

@@ -143,11 +143,7 @@ type describeMachineInput struct {
 }
 
 func (s *Server) describeStateMachine(_ caller, in *describeMachineInput) (object, error) {
-	a, err := s.parseMachineARN(in.StateMachineArn)
-	if err != nil {
-		return nil, err
-	}
-	m, err := s.findMachine(a)
+	m, a, err := s.findMachine(in.StateMachineArn, s.parseMachineARN)
 	if err != nil {
 		return nil, err
 	}
@@ -170,10 +166,10 @@ func (s *Server) describeStateMachine(_ caller, in *describeMachineInput) (objec
 
 // findLabel finds a Distributed Map by the Label that it has, or by the one that a run made up for it.
 func (s *Server) findLabel(m *machine, a machineARN) (*revision, *asl.State) {
-	if state := first(m.current.compiled.States, func(state *asl.State) bool {
-		return state.Map != nil && state.Map.Distributed && state.Map.Label == a.label
-	}); state != nil {
-		return m.current, state
+	for _, state := range m.current.compiled.States {
+		if state.Map != nil && state.Map.Distributed && state.Map.Label == a.label {
+			return m.current, state
+		}
 	}
 	for _, run := range s.mapRuns {
 		if run.machineARN() == a.whole {

@@ -83,7 +83,7 @@ func (e *execution) itemCount() int {
 }
 
 func (s *Server) findMapRun(arn string) (*mapRun, error) {
-	if _, err := s.resourceOf(arn, mapRunKind); err != nil {
+	if _, err := s.parseARN(arn, mapRunKind); err != nil {
 		return nil, err
 	}
 	if run := s.mapRuns[arn]; run != nil {
@@ -96,11 +96,14 @@ func (r *mapRun) summary(p engine.Progress) object {
 	return object{"mapRunArn": r.ARN, "executionArn": r.parent.ARN(), "startDate": p.Started}.with(object{"stopDate": p.Stopped})
 }
 
+func pending(c engine.Counts) int64 {
+	return c.Total - c.Running - c.Succeeded - c.Failed - c.TimedOut - c.Aborted
+}
+
 func describeCounts(c engine.Counts) object {
 	return object{
 		"total": c.Total, "running": c.Running, "succeeded": c.Succeeded, "failed": c.Failed, "timedOut": c.TimedOut, "aborted": c.Aborted,
-		"pending":        c.Total - c.Running - c.Succeeded - c.Failed - c.TimedOut - c.Aborted,
-		"resultsWritten": c.ResultsWritten,
+		"pending": pending(c), "resultsWritten": c.ResultsWritten,
 		// The engine runs every unsuccessful child again, and counts one that waits its turn as pending.
 		"failuresNotRedrivable": 0, "pendingRedrive": 0,
 	}

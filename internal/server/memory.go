@@ -52,7 +52,7 @@ type gauge struct {
 
 type memory struct {
 	gauge
-	relieving sync.Mutex    // held while relieve runs
+	freeing   sync.Mutex    // held while freeMemory runs
 	holdAbove atomic.Uint64 // the live heap at which executions are held back
 	entered   atomic.Int64  // the loops that are inside the gate
 	room      atomic.Int64
@@ -73,8 +73,8 @@ func (s *Server) watchMemory() {
 	m.holdAbove.Store(s.usualHoldAbove())
 	s.config.Gate = gate{s}
 	heap.Watch(s.lifetime, func(uint64) {
-		m.relieving.Lock()
-		s.relieve()
+		m.freeing.Lock()
+		s.freeMemory()
 	})
 }
 
@@ -91,8 +91,8 @@ func (g gate) Enter() bool {
 		m.room.Store(m.measureRoom())
 	}
 	room := m.room.Load()
-	if room < 0 && m.relieving.TryLock() {
-		go g.relieve()
+	if room < 0 && m.freeing.TryLock() {
+		go g.freeMemory()
 	}
 	// An execution that the collector stalls has yet to allocate, so room is kept for all that have entered.
 	if (m.entered.Add(1)-1)*roomPerExecution > room {
@@ -114,10 +114,10 @@ func (m *memory) measureRoom() int64 {
 	return int64(most+most/4) - int64(m.allocated())
 }
 
-// relieve frees memory as far as the limit asks. The caller has locked relieving, and relieve unlocks it.
-func (s *Server) relieve() {
+// freeMemory frees memory as far as the limit asks. The caller has locked freeing, and freeMemory unlocks it.
+func (s *Server) freeMemory() {
 	m := &s.memory
-	defer m.relieving.Unlock()
+	defer m.freeing.Unlock()
 	if m.measureRoom() < 0 {
 		m.collect() // the executions are held back, so this one finds the true size
 	}
@@ -260,7 +260,7 @@ func (s *Server) memoryLimit() string {
 func (s *Server) remeasure() {
 	if s.memory.full && !s.memory.due {
 		s.memory.due = true
-		time.AfterFunc(time.Second, runtime.GC)
+		time.AfterFunc(time.Second, s.memory.collect)
 	}
 }
 

@@ -31,9 +31,9 @@ func tightRig(t *testing.T, room uint64) (r *rig, collect func()) {
 	r = newRig(t, Options{RealClock: true, MaxMemory: room << 20, MemorySetting: "--max-memory", gauge: &gauge{live.Load, live.Load, measure}})
 	server.Store(r.server)
 	return r, func() {
-		r.server.memory.relieving.Lock()
+		r.server.memory.freeing.Lock()
 		measure()
-		r.server.relieve()
+		r.server.freeMemory()
 	}
 }
 
@@ -50,7 +50,7 @@ func growing(states int) string {
 
 func (r *rig) awaitWait(execution *string) {
 	r.t.Helper()
-	e := must(r.server.shownExecution(*execution))
+	e := must(r.server.anyExecution(*execution))
 	r.eventually("a Wait", func() bool {
 		h := e.events()
 		return h[len(h)-1].Type.String() == "WaitStateEntered"
@@ -133,7 +133,7 @@ func TestADroppedExecutionIsFreedThoughItsHistoryWasTheLastRead(t *testing.T) {
 	r := newRig(t, Options{})
 	arn := r.await(r.start(r.create("m", passing), "{}")).ExecutionArn
 	r.history(arn)
-	held := weak.Make(must(r.server.shownExecution(*arn)))
+	held := weak.Make(must(r.server.anyExecution(*arn)))
 	r.eventually("the execution to be freed", func() bool {
 		r.server.dropOldest()
 		runtime.GC()

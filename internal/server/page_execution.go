@@ -23,7 +23,7 @@ const (
 )
 
 func (s *Server) serveExecution(ctx context.Context, w http.ResponseWriter, arn string) {
-	e, err := s.shownExecution(arn)
+	e, err := s.anyExecution(arn)
 	if err != nil {
 		http.Error(w, err.Error(), http.StatusNotFound)
 		return
@@ -35,15 +35,6 @@ func (s *Server) serveExecution(ctx context.Context, w http.ResponseWriter, arn 
 		Title: e.ARN(), Machine: e.revision.compiled, History: h, Trace: traced,
 		Served: &report.Served{Links: s.pageLinks(e), LinkTo: executionURL, Now: e.Now()},
 	}))
-}
-
-func (s *Server) shownExecution(arn string) (*execution, error) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if e := s.executions[arn]; e != nil {
-		return e, nil
-	}
-	return nil, notFound(arn)
 }
 
 // pageLinks leads from an execution's report to its lists and its relatives.
@@ -141,7 +132,7 @@ func (f *familyReader) items(arn string) *report.Children {
 	dropped := map[engine.Status]int64{
 		engine.Failed: n.Failed, engine.TimedOut: n.TimedOut, engine.Running: n.Running, engine.Aborted: n.Aborted, engine.Succeeded: n.Succeeded,
 	}
-	items := &report.Children{Dropped: map[history.Outcome]int{}, Pending: int(n.Total - n.Failed - n.TimedOut - n.Running - n.Aborted - n.Succeeded)}
+	items := &report.Children{Dropped: map[history.Outcome]int{}, Pending: int(pending(n))}
 	byStatus := map[engine.Status][]*execution{}
 	for _, child := range all {
 		status := child.Snapshot().Status

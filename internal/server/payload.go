@@ -15,8 +15,8 @@ type payload struct {
 	text  string
 }
 
-// spell gives the text of v. AWS keeps the spacing of a payload that passes through untouched.
-func spell(v value.Value, originals ...payload) string {
+// textOf gives the text of v. AWS keeps the spacing of a payload that passes through untouched.
+func textOf(v value.Value, originals ...payload) string {
 	if v == nil {
 		return ""
 	}

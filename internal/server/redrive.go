@@ -65,10 +65,10 @@ func (s *Server) redriveExecution(_ caller, in *redriveInput) (object, error) {
 func (s *Server) noteRedrive(e *execution, clientToken string) (r *redrive, repeated bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if r = first(e.redrives, func(r *redrive) bool {
-		return clientToken != "" && r.clientToken == clientToken && time.Since(r.asked) < clientTokenLife
-	}); r != nil {
-		return r, true
+	for _, earlier := range e.redrives {
+		if clientToken != "" && earlier.clientToken == clientToken && time.Since(earlier.asked) < clientTokenLife {
+			return earlier, true
+		}
 	}
 	r = &redrive{clientToken: clientToken, asked: time.Now(), done: make(chan struct{})}
 	e.redrives = append(e.redrives, r)
@@ -101,7 +101,7 @@ func (s *Server) finishRedrive(e *execution, r *redrive) {
 		return
 	}
 	e.redrives = e.redrives[max(len(e.redrives)-maxClientTokens, 0):]
-	s.refile(e)
+	s.updateListing(e)
 	if e.forgotten || e.machine.deleting || s.lifetime.Err() != nil { // since it was checked; nothing else would stop it now
 		e.Stop(nil, nil)
 	}

@@ -41,6 +41,7 @@ func asRefusal(err error) *refusal {
 	return refuse("ServiceUnavailable", "%v", err)
 }
 
+// status is what AWS sends. For ConflictException that is 400, although its model says 409.
 func (r *refusal) status() int {
 	switch r.code {
 	case "ServiceQuotaExceededException":
@@ -49,8 +50,6 @@ func (r *refusal) status() int {
 		return http.StatusForbidden
 	case "ResourceNotFound":
 		return http.StatusNotFound
-	case "ConflictException":
-		return http.StatusConflict
 	case "RequestEntityTooLarge":
 		return http.StatusRequestEntityTooLarge
 	case "ServiceUnavailable":

@@ -105,7 +105,7 @@ func New(options Options) *Server {
 		mapRuns: map[string]*mapRun{}, activities: map[string]*activity{}, pollTime: time.Minute,
 	}
 	s.lifetime, s.end = context.WithCancel(context.Background())
-	s.router = s.adopt(options.Router)
+	s.router = s.withServer(options.Router)
 	s.config = engine.Config{
 		RealClock: options.RealClock, WaitScale: options.WaitScale, KeepOrder: true, Storage: options.Storage,
 		OnMapRun: s.mapRunStarted, OnMapChild: s.mapChildStarted, OnHalt: s.halted,
@@ -120,8 +120,8 @@ func New(options Options) *Server {
 	return s
 }
 
-// adopt returns a copy of a router that reaches this server's machines, activities and tokens.
-func (s *Server) adopt(router task.Router) *task.Router {
+// withServer returns a copy of a router that reaches this server's machines, activities and tokens.
+func (s *Server) withServer(router task.Router) *task.Router {
 	return router.WithHost(host{Server: s}, &s.tokens)
 }
 

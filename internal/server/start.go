@@ -14,8 +14,8 @@ import (
 	"github.com/lockstep-sfn/lockstep/internal/task/mock"
 )
 
-// order is a request to start an execution, from the API or from another execution.
-type order struct {
+// startRequest asks to start an execution, from the API or from another execution.
+type startRequest struct {
 	machineARN, name, traceHeader string
 	input                         payload
 	expressOnly                   bool
@@ -50,8 +50,8 @@ func (s *Server) findTestCase(machineARN string) (testCase, error) {
 	return testCase{name, file}, nil
 }
 
-// start begins an execution, or returns the running one that an equal order began.
-func (s *Server) start(o order) (*execution, error) {
+// start begins an execution, or returns the running one that an equal request began.
+func (s *Server) start(o startRequest) (*execution, error) {
 	named, err := s.findTestCase(o.machineARN) // It may read a file, so it comes before the mutex.
 	if err != nil {
 		return nil, err
@@ -66,7 +66,8 @@ func (s *Server) start(o order) (*execution, error) {
 	if o.name != "" && e.machine.kind == standard {
 		arn := s.prefix + executionKind + ":" + e.machine.name + ":" + o.name
 		if existing := s.executions[arn]; existing != nil {
-			if input := existing.input(); o.launch == nil && existing.Snapshot().Status == engine.Running && spell(input.value, input) == spell(o.input.value, o.input) {
+			input := existing.input()
+			if o.launch == nil && existing.Snapshot().Status == engine.Running && textOf(input.value, input) == textOf(o.input.value, o.input) {
 				return existing, nil
 			}
 			return nil, refuse("ExecutionAlreadyExists", "Execution Already Exists: '%s'", arn)
@@ -83,7 +84,7 @@ func (s *Server) start(o order) (*execution, error) {
 	}
 	s.executions[e.ARN()] = e
 	s.noteNested(o.parentARN, e)
-	s.refile(e)
+	s.updateListing(e)
 	return e, nil
 }
 
@@ -95,19 +96,16 @@ func (s *Server) seededConfig() engine.Config {
 }
 
 // plan sets the execution's machine and revision, and returns what the engine is to run.
-func (s *Server) plan(o order, named testCase, e *execution) (request engine.Request, err error) {
+func (s *Server) plan(o startRequest, named testCase, e *execution) (request engine.Request, err error) {
 	arn, _, mocked := strings.Cut(o.machineARN, "#")
-	a, err := s.parseUnlabelled(arn)
-	if err == nil && o.name != "" {
-		err = checkName(o.name)
-	}
-	if err == nil {
-		e.machine, err = s.findMachine(a)
+	m, a, err := s.findMachine(arn, s.parseUnlabelled)
+	if o.name != "" && a.machine != "" { // A malformed ARN is reported before a bad name, and a missing machine after it.
+		err = cmp.Or(checkName(o.name), err)
 	}
 	if err != nil {
 		return request, err
 	}
-	m := e.machine
+	e.machine = m
 	if o.expressOnly && m.kind != express {
 		return request, typeNotSupported()
 	}
@@ -177,7 +175,7 @@ func (s *Server) startAsAsked(c caller, in *startInput, expressOnly bool) (*exec
 	if err != nil {
 		return nil, err
 	}
-	return s.start(order{machineARN: in.StateMachineArn, name: in.Name, traceHeader: cmp.Or(c.traceHeader, in.TraceHeader), input: input, expressOnly: expressOnly})
+	return s.start(startRequest{machineARN: in.StateMachineArn, name: in.Name, traceHeader: cmp.Or(c.traceHeader, in.TraceHeader), input: input, expressOnly: expressOnly})
 }
 
 func (s *Server) startExecution(c caller, in *startInput) (object, error) {
@@ -219,7 +217,7 @@ const keptAnswers = 50
 func (s *Server) noteAnswered(e *execution) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.refile(e) // ended may not have heard yet
+	s.updateListing(e) // ended may not have heard yet
 	m := e.machine
 	m.answered = append(m.answered, e)
 	if len(m.answered) < 2*keptAnswers {

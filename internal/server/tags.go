@@ -39,7 +39,7 @@ func forbiddenInTag(r rune) bool {
 }
 
 func (s *Server) findTags(arn string) (tags, error) {
-	if _, err := s.resourceOf(arn, machineKind, activityKind); err != nil {
+	if _, err := s.parseARN(arn, machineKind, activityKind); err != nil {
 		return nil, err
 	}
 	if m := s.machines[arn]; m != nil {

@@ -147,7 +147,7 @@ func (t *stateTest) describe(result engine.Result) object {
 	case t.test.RetryDelay != nil:
 		status = "RETRIABLE"
 	}
-	o := object{"status": status}.with(object{"output": spell(result.Output, t.input, t.result), "nextState": t.test.Next})
+	o := object{"status": status}.with(object{"output": textOf(result.Output, t.input, t.result), "nextState": t.test.Next})
 	if failure != nil {
 		o.with(object{"error": failure.Name, "cause": failure.Cause})
 	}

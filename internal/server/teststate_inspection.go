@@ -16,7 +16,7 @@ func (t *stateTest) inspect(result engine.Result) object {
 		if stage == engine.AfterItems { // ItemsPath cuts its array out of the text, spacing and all
 			originals = []payload{t.input.part(v), t.context.part(v)}
 		}
-		o.with(object{name: spell(v, originals...)})
+		o.with(object{name: textOf(v, originals...)})
 	}
 	for name, stage := range map[string]engine.Stage{
 		"maxConcurrency":             engine.MaxConcurrency,

@@ -3,6 +3,7 @@ package fetch
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 
@@ -54,13 +55,16 @@ func Executions(ctx context.Context, machineARN, status string, most int) ([]str
 	return list(ctx, api, input, most, func(s types.ExecutionStatus) bool { return status == "" && s == types.ExecutionStatusRunning })
 }
 
+// ErrNoEvents says that AWS showed none of an execution's events. Reads are eventually consistent, so it may later.
+var ErrNoEvents = errors.New("it has no events yet")
+
 // History returns every page of an execution's history, with its payloads.
 func History(ctx context.Context, api sfn.GetExecutionHistoryAPIClient, executionARN string) (history.History, error) {
 	pages := sfn.NewGetExecutionHistoryPaginator(api, &sfn.GetExecutionHistoryInput{
 		ExecutionArn: &executionARN, IncludeExecutionData: aws.Bool(true), MaxResults: largestPage,
 	})
 	var text strings.Builder
-	tokens := map[string]bool{}
+	tokens, events := map[string]bool{}, 0
 	for pages.HasMorePages() {
 		page, err := pages.NextPage(ctx)
 		if err != nil {
@@ -70,7 +74,7 @@ func History(ctx context.Context, api sfn.GetExecutionHistoryAPIClient, executio
 		if tokens[token] {
 			return nil, fmt.Errorf("cannot read the history of %s: the server's pages go round in a circle", executionARN)
 		}
-		tokens[token] = true
+		tokens[token], events = true, events+len(page.Events)
 		// The SDK's events, as JSON, are one of the forms that files come in.
 		err = json.MarshalWrite(&text, page.Events, json.OmitZeroStructFields(true), jsontext.AllowInvalidUTF8(true))
 		if err == nil && text.Len() > document.MaxFileSize {
@@ -79,6 +83,9 @@ func History(ctx context.Context, api sfn.GetExecutionHistoryAPIClient, executio
 		if err != nil {
 			return nil, fmt.Errorf("cannot read the history of %s: %w", executionARN, err)
 		}
+	}
+	if events == 0 {
+		return nil, fmt.Errorf("cannot read the history of %s: %w", executionARN, ErrNoEvents)
 	}
 	return history.Parse(executionARN, text.String())
 }

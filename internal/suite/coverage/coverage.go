@@ -6,6 +6,7 @@ package coverage
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"math"
 	"path/filepath"
 	"slices"
@@ -59,7 +60,7 @@ type Machine struct {
 // were loaded with it. So a machine that has no test at all counts as missed.
 func (s *Suite) Add(m *local.Machine) {
 	for _, member := range local.Family(m) {
-		s.watch(local.Described{Definition: member.Definition, Compiled: member.Compiled}).loaded.CompareAndSwap(nil, member)
+		s.Watch(local.Described{Definition: member.Definition, Compiled: member.Compiled}).loaded.CompareAndSwap(nil, member)
 	}
 	s.mu.Lock()
 	_, added := s.deployments[m.Definition.Deployment]
@@ -69,7 +70,7 @@ func (s *Suite) Add(m *local.Machine) {
 	}
 	others, err := m.Loaded()
 	for _, other := range others {
-		s.watch(other)
+		s.Watch(other)
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -93,8 +94,8 @@ func (s *Suite) uncounted() string {
 	return strings.Join(slices.Compact(problems), "\n")
 }
 
-// watch counts one machine. Watching it again, even from another loading, changes nothing.
-func (s *Suite) watch(loaded local.Described) *Machine {
+// Watch counts one machine, which something else may run, as a server does. Watching it again, even from another loading, changes nothing.
+func (s *Suite) Watch(loaded local.Described) *Machine {
 	if m, watched := s.watched.Load(loaded.Compiled); watched {
 		return m.(*Machine)
 	}
@@ -155,11 +156,7 @@ func (s *Suite) Observer() engine.Observer {
 func (s *Suite) Machines() []*Machine {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	var ids []identity
-	for id := range s.machines {
-		ids = append(ids, id)
-	}
-	slices.SortFunc(ids, func(a, b identity) int { return cmp.Or(cmp.Compare(a.name, b.name), cmp.Compare(a.place, b.place)) })
+	ids := slices.SortedFunc(maps.Keys(s.machines), func(a, b identity) int { return cmp.Or(cmp.Compare(a.name, b.name), cmp.Compare(a.place, b.place)) })
 	machines := make([]*Machine, len(ids))
 	for i, id := range ids {
 		machines[i] = s.machines[id]
@@ -210,6 +207,9 @@ func (s *Suite) total() (t tally) {
 	}
 	return t
 }
+
+// Percent returns how much of all that is counted has been reached.
+func (s *Suite) Percent() float64 { return s.total().percent() }
 
 // Require returns an error if the coverage is below a percentage.
 func (s *Suite) Require(least float64) error {

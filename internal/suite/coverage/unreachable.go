@@ -70,15 +70,24 @@ func whyNoError(goal Goal) string {
 	if goal.ErrorName == "" {
 		return ""
 	}
-	for _, earlier := range earlierNames(goal.Point) {
-		if earlier == goal.ErrorName || (earlier == engine.ErrorTaskFailed && !isTimeout(goal.ErrorName) && goal.ErrorName != asl.ErrorAll) {
-			return "an earlier entry takes that error"
-		}
+	if slices.ContainsFunc(earlierNames(goal.Point), func(earlier string) bool { return takesAllOf(earlier, goal.ErrorName) }) {
+		return "an earlier entry takes that error"
 	}
 	if !CanRaise(goal.State, goal.ErrorName) {
 		return "the state cannot fail with that error"
 	}
 	return ""
+}
+
+// takesAllOf reports whether one name in an ErrorEquals matches every error that another does.
+func takesAllOf(name, other string) bool {
+	switch name {
+	case engine.ErrorTimeout: // A missed heartbeat fails with this name too.
+		return isTimeout(other)
+	case engine.ErrorTaskFailed:
+		return !isTimeout(other) && other != asl.ErrorAll
+	}
+	return name == other
 }
 
 func isTimeout(name string) bool {
@@ -116,7 +125,7 @@ func CanRaise(s *asl.State, name string) bool {
 		written := s.Syntax.Field("Error")
 		return isWildcard || s.Syntax.Field("ErrorPath") != nil || written.IsComputed() || (written != nil && value.BareText(written.Value()) == name)
 	case s.Kind == asl.KindMap && s.Map.Distributed: // It fails with errors of its own, and never with an item's.
-		return isWildcard || (strings.HasPrefix(name, "States.") && !isTimeout(name))
+		return strings.HasPrefix(name, "States.") && !isTimeout(name)
 	}
 	for _, graph := range s.Branches {
 		for _, inner := range graph.States {

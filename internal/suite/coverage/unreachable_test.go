@@ -102,6 +102,7 @@ func TestGoalsThatNoRunCanReachHaveAReason(t *testing.T) {
 		}},
 		{catching("A", "B", "A"), []string{`catcher of "S": A: an earlier entry takes that error`}},
 		{catching("States.TaskFailed", "A", "States.HeartbeatTimeout", "States.Timeout", "States.ALL"), []string{`catcher of "S": A: an earlier entry takes that error`}},
+		{catching("States.Timeout", "States.HeartbeatTimeout", "A"), []string{`catcher of "S": States.HeartbeatTimeout: an earlier entry takes that error`}},
 		// What a retrier gives up on goes to the catchers, wherever they are written.
 		{"S: {" + function + ", End: true, Catch: [{ErrorEquals: [A], Next: E}], Retry: [{ErrorEquals: [A]}]}, E: {Type: Succeed}", nil},
 		{"S: {" + service + `, Parameters: {}, End: true, Catch: [{ErrorEquals: [Mine], Next: P}, {ErrorEquals: [Other, States.Timeout], Next: E}]},

@@ -7,6 +7,7 @@ import (
 	"runtime"
 	"runtime/debug"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -36,10 +37,10 @@ func (s *session) limit(bytes uint64) *madeUpHeap {
 	return h
 }
 
-// relieve acts on the heap as it is, and returns what was logged.
-func (s *session) relieve() string {
-	s.server.memory.relieving.Lock()
-	s.server.relieve()
+// freeMemory acts on the heap as it is, and returns what was logged.
+func (s *session) freeMemory() string {
+	s.server.memory.freeing.Lock()
+	s.server.freeMemory()
 	return s.do("")
 }
 
@@ -49,7 +50,7 @@ func TestAFullServerRefusesEachOperationWithItsOwnError(t *testing.T) {
 		s.begin("m", "e", "{}")
 		heap := s.limit(mebibyte)
 		heap.live = mebibyte + 1
-		s.relieve()
+		s.freeMemory()
 		s.do("StopExecution {executionArn: @execution:m:e}")
 		requests := map[string]string{
 			"CreateActivity {name: a}": "400 ActivityLimitExceeded",
@@ -62,7 +63,7 @@ func TestAFullServerRefusesEachOperationWithItsOwnError(t *testing.T) {
 			s.equal(s.do(request), want+": Lockstep's machines and running executions have reached the memory limit of 1 MiB: stop or delete some, or raise the limit")
 		}
 		heap.live = mebibyte
-		s.equal(s.relieve(), "")
+		s.equal(s.freeMemory(), "")
 		for request := range requests {
 			s.equal(s.do(request)[:1], "{")
 		}
@@ -77,7 +78,7 @@ func TestExecutionsAreHeldBackAQuarterPastTheLimitUnlessTheyAreNotTheCause(t *te
 			collections                int
 		}{{1000, 1250, 1000, 0}, {1000, 1251, 1000, 1}, {1001, 0, 1101, 1}, {1101, 0, 1101, 0}, {1000, 0, 1101, 0}, {999, 0, 1000, 0}} {
 			*heap = madeUpHeap{live: step.live, allocated: step.allocated}
-			s.relieve()
+			s.freeMemory()
 			s.equal([]any{step, s.server.memory.holdAbove.Load(), heap.collections}, []any{step, step.holdAbove, step.collections})
 		}
 	})
@@ -86,7 +87,7 @@ func TestExecutionsAreHeldBackAQuarterPastTheLimitUnlessTheyAreNotTheCause(t *te
 func TestTheGateLetsInOneExecutionAndAnotherForEachTwoMebibytesOfRoom(t *testing.T) {
 	inBubble(t, func(s *session) {
 		heap, g := s.limit(64*mebibyte), gate{s.server} // With garbage, the heap may reach 100 MiB.
-		heap.live = 64*mebibyte + 1                     // Any relief finds the server full.
+		heap.live = 64*mebibyte + 1                     // Any attempt to free memory finds the server full.
 		admitted := func() (n int) {
 			for n < 10 && g.Enter() {
 				n++
@@ -110,7 +111,7 @@ func TestTheGateLetsInOneExecutionAndAnotherForEachTwoMebibytesOfRoom(t *testing
 			heap.allocated = step.allocated
 			s.equal([]any{step, admitted(), heap.collections, s.server.memory.full}, []any{step, step.admitted, step.collections, step.collections > 0})
 		}
-		s.server.memory.relieving.Lock() // While one relief is under way, no other begins.
+		s.server.memory.freeing.Lock() // While memory is being freed, that is not begun again.
 		s.equal([]int{admitted(), heap.collections}, []int{0, 1})
 	})
 }
@@ -126,8 +127,8 @@ func TestThePacedCollectorAllowsLessGarbageAsTheHeapFills(t *testing.T) {
 	} {
 		s := newSession(t, Options{PaceCollector: c.paced})
 		s.limit(c.limit * mebibyte).live = c.live * mebibyte
-		s.server.memory.relieving.Lock()
-		s.server.relieve()
+		s.server.memory.freeing.Lock()
+		s.server.freeMemory()
 		if got := debug.SetGCPercent(100); got != c.want {
 			t.Errorf("%+v: got %d%%", c, got)
 		}
@@ -142,7 +143,7 @@ func TestClosedExecutionsAreDroppedByHalvesButNotARunningMapsChildren(t *testing
 		s.do("repeat 7 StartExecution {stateMachineArn: @stateMachine:m, name: e$i}")
 		heap := s.limit(mebibyte)
 		heap.live, heap.collected = mebibyte+1, []uint64{mebibyte + 1, mebibyte}
-		s.equal(s.relieve(), "log: the server passed the memory limit of 1 MiB: dropped the 4 oldest closed executions, up to @execution:m:e4\n"+
+		s.equal(s.freeMemory(), "log: the server passed the memory limit of 1 MiB: dropped the 4 oldest closed executions, up to @execution:m:e4\n"+
 			"log: the server passed the memory limit of 1 MiB: dropped the 2 oldest closed executions, up to @execution:m:e6")
 		s.equal(s.do("ListExecutions {stateMachineArn: @stateMachine:m} | name"), "{executions: [{name: 'e7'}]}")
 		s.equal([]int{len(s.server.machines[arnStart+"stateMachine:m"].executions), len(running.mapRuns[0].children), len(s.server.executions)}, []int{1, 2, 4})
@@ -174,7 +175,7 @@ func TestOnlyAsManyExecutionsAreAbortedAsTheExcessAsksFor(t *testing.T) {
 		s.server.dropOldest()
 		heap := s.limit(800)
 		heap.live, heap.collected = 1001, []uint64{1001, 1001, 1001, 1000}
-		s.contains(s.relieve(), "log: running executions passed the memory limit of 0 MiB: aborted the 1 that had grown most, such as @execution:m:5k\n")
+		s.contains(s.freeMemory(), "log: running executions passed the memory limit of 0 MiB: aborted the 1 that had grown most, such as @execution:m:5k\n")
 		s.equal(s.do("ListExecutions {stateMachineArn: @stateMachine:m, statusFilter: RUNNING} | name"), "{executions: [{name: '2k'}]}")
 	})
 }
@@ -217,24 +218,25 @@ func TestAFullServerMeasuresAgainASecondAfterARefusalOrAnEnd(t *testing.T) {
 	inBubble(t, func(s *session) {
 		s.define("m", waiting)
 		s.do("repeat 2 StartExecution {stateMachineArn: @stateMachine:m, name: e$i}")
-		heap := s.limit(mebibyte)
+		heap, collections := s.limit(mebibyte), new(atomic.Int32)
+		s.server.memory.collect = func() { collections.Add(1) }
 		for _, step := range []struct {
 			live    uint64
 			request string
-			want    int
+			want    int32
 		}{
 			{0, "StopExecution {executionArn: @execution:m:e1}", 0},
 			{mebibyte + 1, "repeat 2 CreateActivity {name: a}", 1},
 			{mebibyte + 1, "StopExecution {executionArn: @execution:m:e2}", 1},
 		} {
 			heap.live = step.live
-			s.relieve()
-			before := heap.collections
+			s.freeMemory()
+			before := collections.Load()
 			s.do(step.request)
 			s.do("sleep 999ms")
-			early := heap.collections - before
+			early := collections.Load() - before
 			s.do("sleep 1ms")
-			s.equal([]any{step, early, heap.collections - before}, []any{step, 0, step.want})
+			s.equal([]any{step, early, collections.Load() - before}, []any{step, int32(0), step.want})
 		}
 	})
 }
