@@ -21,14 +21,13 @@ func TestTheEventsOfEachWayThatACallEnds(t *testing.T) {
 	as := func(event history.Type) engine.Reply {
 		return engine.Reply{Failure: engine.Fail("E", ""), Event: event}
 	}
-	sized := func(size int) engine.Reply { return returns(`"` + strings.Repeat("x", size-len(`""`)) + `"`) }
 	for _, c := range []struct {
 		task  string
 		reply engine.Reply
 		want  string
 	}{
-		{function, sized(262_144), "LambdaFunctionScheduled LambdaFunctionStarted LambdaFunctionSucceeded TaskStateExited"},
-		{function, sized(262_145), "LambdaFunctionScheduled LambdaFunctionStarted LambdaFunctionFailed"},
+		{function, returns(sized(262_144)), "LambdaFunctionScheduled LambdaFunctionStarted LambdaFunctionSucceeded TaskStateExited"},
+		{function, returns(sized(262_145)), "LambdaFunctionScheduled LambdaFunctionStarted LambdaFunctionFailed"},
 		{function, throws("States.Timeout"), "LambdaFunctionScheduled LambdaFunctionStarted LambdaFunctionTimedOut"},
 		{function, as(history.LambdaFunctionScheduleFailed), "LambdaFunctionScheduleFailed"},
 		{function, as(history.LambdaFunctionStartFailed), "LambdaFunctionScheduled LambdaFunctionStartFailed"},

@@ -2,8 +2,10 @@ package engine_test
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"go.uber.org/goleak"
@@ -121,6 +123,23 @@ func expectElapsed(t *testing.T, s engine.Snapshot, want time.Duration) {
 		t.Fatalf("took %v, want %v", got, want)
 	}
 }
+
+// expectText compares the words of got, as fmt.Sprintln writes them, with those of want.
+func expectText(t *testing.T, want string, got ...any) {
+	t.Helper()
+	if text := strings.Fields(fmt.Sprintln(got...)); !slices.Equal(text, strings.Fields(want)) {
+		t.Errorf("\ngot  %s\nwant %s", strings.Join(text, " "), want)
+	}
+}
+
+// simulate runs a subtest in which "real" time is simulated, and so is exact and instant.
+func simulate(t *testing.T, name string, f func(*testing.T)) {
+	t.Helper()
+	t.Run(name, func(t *testing.T) { synctest.Test(t, f) })
+}
+
+// sized returns a JSON string whose text has so many bytes.
+func sized(bytes int) string { return `"` + strings.Repeat("x", bytes-len(`""`)) + `"` }
 
 func count(h history.History, eventType history.Type) (n int) {
 	for _, e := range h {

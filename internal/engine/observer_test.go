@@ -14,7 +14,8 @@ import (
 var stageNames = map[engine.Stage]string{
 	engine.AfterInputPath: "InputPath", engine.AfterArguments: "Arguments", engine.AfterItems: "Items", engine.AfterItemSelector: "ItemSelector",
 	engine.MaxConcurrency: "MaxConcurrency", engine.RawResult: "Result", engine.AfterResultSelector: "ResultSelector",
-	engine.AfterAssign: "Assign", engine.AfterResultPath: "ResultPath",
+	engine.AfterAssign: "Assign", engine.AfterResultPath: "ResultPath", engine.AfterItemsPointer: "ItemsPointer",
+	engine.AfterItemBatcher: "ItemBatcher", engine.ToleratedFailureCount: "Count", engine.ToleratedFailurePercentage: "Percentage",
 }
 
 func describe(o engine.Observation) string {
@@ -140,4 +141,28 @@ func TestCountIsSharedWithAMapRunsChildren(t *testing.T) {
 	expect(t, run(t, graph(mapState("M", end, distributed(`"T":{`+function+`,"End":true}`))), `["a","b","a","a"]`, tasks(func(call *engine.Call) engine.Reply {
 		return engine.Reply{Output: value.Int(call.Count(value.Text(call.Input)))}
 	})), `[0,0,1,2]`)
+}
+
+func TestObservationsCarryTheirCallAndTheirFailure(t *testing.T) {
+	var got []any
+	r := request(t, graph(`"A":{"Type":"Pass","Assign":{"v":1},"Next":"T"}`,
+		`"T":{`+function+`,"Retry":[{"ErrorEquals":["E"],"MaxAttempts":0}],"Catch":[{"ErrorEquals":["E"],"Next":"T"}],"End":true}`), `{}`,
+		tasks(func(call *engine.Call) engine.Reply {
+			return []engine.Reply{throws("E"), returns(`1`)}[call.Invocation]
+		}))
+	observers := []engine.Observer{nil, func(o engine.Observation) {
+		switch o.Kind {
+		case engine.Answered:
+			got = append(got, o.Call.Invocation)
+		case engine.RetriesExhausted:
+			got = append(got, o.Failure)
+		case engine.Exited:
+			got = append(got, value.Text(o.NewVariables()))
+		}
+	}}
+	engine.Run(t.Context(), r, engine.Config{Observer: engine.Observers(observers...)})
+	expectText(t, `{"v":1} 0 E: why {"v":1} 1 {"v":1}`, got...)
+	if observers[0] != nil || engine.Observers(nil, nil) != nil {
+		t.Error("Observers must leave its arguments alone, and give nil for none")
+	}
 }

@@ -2,7 +2,6 @@ package engine_test
 
 import (
 	"fmt"
-	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -82,9 +81,8 @@ func TestHowManyItemsRunAtOnce(t *testing.T) {
 }
 
 func TestEachPayloadOfAMapMayBeExactlyTheQuota(t *testing.T) {
-	text := func(size int) string { return `"` + strings.Repeat("x", size-len(`""`)) + `"` }
 	const quota, discard = 262_144, `"ResultPath":null,"OutputPath":null,`
-	selects := func(size int) string { return `"ItemSelector":{"a":` + text(size) + `},` }
+	selects := func(size int) string { return `"ItemSelector":{"a":` + sized(size) + `},` }
 	small := pass(`"Result":0`)
 	for name, c := range map[string]struct {
 		around int // the bytes that surround the text
@@ -95,7 +93,7 @@ func TestEachPayloadOfAMapMayBeExactlyTheQuota(t *testing.T) {
 		"a batch": {len(`{"Items":[{"a":}]}`), func(size int) string {
 			return mapState("M", selects(size)+`"ItemBatcher":{"MaxItemsPerBatch":5},`+discard+end, distributed(small))
 		}},
-		"the results": {len(`[]`), func(size int) string { return mapState("M", discard+end, distributed(pass(`"Result":`+text(size)))) }},
+		"the results": {len(`[]`), func(size int) string { return mapState("M", discard+end, distributed(pass(`"Result":`+sized(size)))) }},
 	} {
 		t.Run(name, func(t *testing.T) {
 			expect(t, run(t, graph(c.state(quota-c.around)), `[1]`, nil), `{}`)

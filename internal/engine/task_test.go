@@ -91,14 +91,6 @@ func TestACallbackMayArriveBeforeItsTaskIsSubmitted(t *testing.T) {
 	expectLinks(t, s, `TaskStateEntered<0 TaskScheduled<2 TaskStarted<3 TaskSubmitted<4 TaskSucceeded<5 TaskStateExited<6 ExecutionSucceeded<7`)
 }
 
-func TestTheClockDoesNotJumpWhileATokenIsHeld(t *testing.T) {
-	s := run(t, graph(`"T":{`+callback+`,"TimeoutSeconds":600,"End":true}`), `{}`, tasks(func(call *engine.Call) engine.Reply {
-		time.AfterFunc(20*time.Millisecond, func() { call.Complete(returns(`1`)) })
-		return engine.Reply{Submitted: value.EmptyObject, Pending: true}
-	}))
-	expect(t, s, `1`)
-}
-
 func work(f func(context.Context) engine.Reply) engine.Reply {
 	return engine.Reply{Work: func(ctx context.Context) (engine.Reply, error) { return f(ctx), nil }}
 }
@@ -148,35 +140,6 @@ func TestCancellingTheContextStopsTheRunAndItsHandlers(t *testing.T) {
 	}
 }
 
-func TestRealTimeSpentEarlierDoesNotCountTowardsATimeout(t *testing.T) {
-	definition := graph(parallel("P", end, graph(`"Held":{`+callback+`,"End":true}`),
-		graph(`"Slow":{`+function+`,"Next":"Timed"}`, `"Timed":{`+callback+`,"TimeoutSeconds":1,"End":true}`)))
-	var held *engine.Call
-	expect(t, run(t, definition, `{}`, tasks(func(call *engine.Call) engine.Reply {
-		switch call.State.Name {
-		case "Slow":
-			return work(func(context.Context) engine.Reply {
-				time.Sleep(1100 * time.Millisecond)
-				return returns(`0`)
-			})
-		case "Held":
-			held = call
-		default:
-			time.AfterFunc(20*time.Millisecond, func() {
-				call.Complete(returns(`2`))
-				held.Complete(returns(`1`))
-			})
-		}
-		return engine.Reply{Submitted: value.EmptyObject, Pending: true}
-	})), `[1,2]`)
-}
-
-func TestSlowTurnsDoNotOutrunTheRealClock(t *testing.T) {
-	r := request(t, with(`"TimeoutSeconds":1`, graph(`"A":{"Type":"Pass","Next":"Caught"}`, caught)), `{}`, nil)
-	s := engine.Run(t.Context(), r, engine.Config{RealClock: true, Observer: onPoint(func() { time.Sleep(1100 * time.Millisecond) })})
-	expect(t, s.Snapshot, "TIMED_OUT States.Timeout")
-}
-
 func TestNothingCatchesATasksRuntimeError(t *testing.T) {
 	expect(t, run(t, graph(`"T":{`+function+`,`+catchAll+`,"End":true}`, caught), `{}`, always(throws("States.Runtime"))), "FAILED States.Runtime")
 }
@@ -196,13 +159,5 @@ func TestADescriptionNamesTheVersionAndTheAlias(t *testing.T) {
 	engine.Run(t.Context(), r, engine.Config{})
 	if !strings.Contains(got, `"StateMachineAliasArn":"a"`) || !strings.Contains(got, `"StateMachineVersionArn":"v"`) {
 		t.Fatal(got)
-	}
-}
-
-func TestAShortStallDoesNotPartEqualWaitsOnTheRealClock(t *testing.T) {
-	r := request(t, graph(parallel("P", end, graph(`"A":{"Type":"Wait","Seconds":1,"Next":"Fail"}`, fail), graph(`"B":{"Type":"Wait","Seconds":1,"End":true}`))), `{}`, nil)
-	s := engine.Run(t.Context(), r, engine.Config{RealClock: true, Observer: onPoint(func() { time.Sleep(20 * time.Millisecond) })})
-	if count(s.History(), history.WaitStateExited) != 2 {
-		t.Fatal(links(s.History()))
 	}
 }

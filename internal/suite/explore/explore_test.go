@@ -25,6 +25,10 @@ func TestOnlyRealDifferencesMakeAnOutcome(t *testing.T) {
 			ending: func(seed uint64) string { return "[" + id(seed) + "," + id(seed+seed%2*100) + "]" },
 			want:   []Outcome{{10, 2}, {11, 2}},
 		},
+		"event ids": {ending: func(seed uint64) string {
+			return fmt.Sprintf(`"the state 'S' (entered at the event id #%d). Why"`, seed)
+		}, want: []Outcome{{10, 4}}},
+		"an id twice":  {ending: func(seed uint64) string { return "[" + id(seed) + "," + id(0) + "," + id(seed) + "]" }, want: []Outcome{{10, 4}}},
 		"member order": {ending: func(seed uint64) string { return []string{`{"a":1,"b":2}`, `{"b":2,"a":1}`}[seed%2] }, want: []Outcome{{10, 4}}},
 		"item order":   {ending: func(seed uint64) string { return []string{`[1,2]`, `[2,1]`}[seed%2] }, want: []Outcome{{10, 2}, {11, 2}}},
 	} {
@@ -39,5 +43,29 @@ func TestAnErrorNamesItsSeed(t *testing.T) {
 	_, err := Outcomes(Case{Run: func(uint64) (value.Value, error) { return nil, errors.New("unanswered") }}, 7, 3)
 	if err == nil || !strings.Contains(err.Error(), "seed 7") {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestFromOneToAMillionOrdersMayBeTried(t *testing.T) {
+	started := errors.New("started")
+	for runs, want := range map[int]string{
+		0: "must be from 1 to 1000000, not 0", 1: "started", 1_000_000: "started", 1_000_001: "must be from 1 to 1000000, not 1000001",
+	} {
+		_, err := Outcomes(Case{Run: func(uint64) (value.Value, error) { return nil, started }}, 1, runs)
+		if err == nil || !strings.HasSuffix(err.Error(), want) {
+			t.Errorf("%d runs: got %v, want %s", runs, err, want)
+		}
+	}
+}
+
+func TestEndingsThatOnlyLookAlikeAreTwoOutcomes(t *testing.T) {
+	for _, pair := range [][2]string{
+		{`[1,2]`, `[12]`}, {`[[1],2]`, `[[1,2]]`}, {`[1,[2]]`, `[[1,2]]`}, {`[]`, `{}`}, {`{"a":1}`, `{"b":1}`}, {`{"a":1}`, `{"a":2}`},
+		{`{"a":{"b":1},"c":2}`, `{"a":{"b":1,"c":2}}`}, {`[` + id(1) + `,` + id(2) + `,` + id(1) + `]`, `[` + id(3) + `,` + id(4) + `,` + id(4) + `]`},
+	} {
+		got, err := Outcomes(Case{Run: func(seed uint64) (value.Value, error) { return value.Parse(pair[seed]) }}, 0, 2)
+		if err != nil || len(got) != 2 {
+			t.Errorf("%s: got %v and %v", pair, got, err)
+		}
 	}
 }
