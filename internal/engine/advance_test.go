@@ -90,3 +90,21 @@ func TestNowRunsOnFromTheLastJumpWhileTheExecutionWaits(t *testing.T) {
 		expectText(t, "SUCCEEDED 1h0m1.5s", e.Snapshot().Status, e.Now().Sub(start))
 	})
 }
+
+func TestAnAdvanceReturnsOnceAllThatWasDueIsDoneAndShown(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		began := time.Now()
+		definition := graph(parallel("P", end, graph(`"Held":{`+callback+`,"End":true}`), graph(waits(10, "Slow"), sleeps("Slow", 3000, `"Next":"Wait5"`), waits(5, ""))))
+		e := engine.Prepare(request(t, definition, `{}`, &outside{}), engine.Config{Observer: func(o engine.Observation) {
+			if o.Kind == engine.Exited && o.State.Name == "Wait5" { // The second Advance keeps the loop busy here.
+				time.Sleep(time.Second)
+			}
+		}})
+		e.Start()
+		time.AfterFunc(time.Second, func() { _ = e.Advance(t.Context(), time.Minute) })
+		_ = e.Advance(t.Context(), 10*time.Second)
+		expectText(t, "3s 1", time.Since(began), count(e.Snapshot().History(), history.TaskStateExited))
+		e.Stop(nil, nil)
+		<-e.Done()
+	})
+}

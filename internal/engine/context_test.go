@@ -87,4 +87,6 @@ func TestAStateSeesNothingThatWasLeftByTheOneBefore(t *testing.T) {
 	}
 	expect(t, run(t, jsonata(pass(`"Output":["{% $states.input %}","{% $states.context.State.Name %}"]`)), `1`, nil), `[1,"S"]`)
 	expect(t, run(t, graph(`"T":{`+callback+`,"Next":"S"}`, pass(`"InputPath":"$$.Task"`)), `{}`, always(returns(`1`))), "FAILED States.Runtime")
+	expect(t, run(t, jsonata(`"T":{`+activity+`,"Arguments":"{% $no %}",`+catchAll+`,"End":true}`,
+		`"Caught":{"Type":"Succeed","Output":"{% $exists($states.context.Task) %}"}`), `{}`, nil), `false`)
 }

@@ -2,11 +2,13 @@ package engine_test
 
 import (
 	"fmt"
+	"runtime"
 	"strings"
 	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
+	"weak"
 
 	"github.com/lockstep-sfn/lockstep/internal/engine"
 	"github.com/lockstep-sfn/lockstep/internal/history"
@@ -114,6 +116,39 @@ func TestAnEvictedExecutionKeepsAnInputOfUpTo4KiB(t *testing.T) {
 	}
 }
 
+func TestAnEvictedExecutionLetsGoOfItsData(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var result weak.Pointer[value.Array]
+		definition := graph(`"T":{`+function+`,"Assign":{"v.$":"$"},"Next":"M"}`, mapState("M", end, distributed(longWait)))
+		e := waiting(t, request(t, definition, `{}`, tasks(func(*engine.Call) engine.Reply {
+			reply := returns(`[1,2]`)
+			result = weak.Make(reply.Output.(*value.Array))
+			return reply
+		})), engine.Config{})
+		evict(e)
+		synctest.Wait()
+		runtime.GC()
+		if result.Value() != nil {
+			t.Error("the Task's result is still held")
+		}
+		runtime.KeepAlive(e)
+	})
+}
+
+func TestAMapRunLetsGoOfEachChildThatSucceeds(t *testing.T) {
+	var first weak.Pointer[engine.Execution]
+	expect(t, run(t, graph(mapState("M", `"MaxConcurrency":1,"OutputPath":"$[9]",`+end, distributed(`"T":{`+function+`,"End":true}`))), items(10, 0),
+		tasks(func(call *engine.Call) engine.Reply {
+			switch call.Invocation {
+			case 0:
+				first = weak.Make(call.Execution)
+			case 9:
+				runtime.GC()
+			}
+			return engine.Reply{Output: value.Bool(first.Value() == nil)}
+		})), `true`)
+}
+
 // gate is a Gate that counts the loops that are inside it.
 type gate struct {
 	shut            atomic.Bool
@@ -135,7 +170,7 @@ func TestAGateHoldsALoopBack(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		g := &gate{}
 		g.shut.Store(true)
-		r := request(t, graph(mapState("M", `"MaxConcurrency":1,`+end, graph(caught))), items(40, 0), nil)
+		r := request(t, graph(mapState("M", `"MaxConcurrency":1,"Next":"Long"`, graph(caught)), longWait), items(40, 0), nil)
 		e, stopped := waiting(t, r, engine.Config{Gate: g}), waiting(t, r, engine.Config{Gate: g})
 		time.Sleep(time.Second + time.Millisecond)
 		expectText(t, "true 1 0", evict(stopped), e.Snapshot().EventCount(), g.inside.Load())
@@ -143,8 +178,8 @@ func TestAGateHoldsALoopBack(t *testing.T) {
 		g.shut.Store(false)
 		<-e.Done()
 		synctest.Wait()
-		expectElapsed(t, e.Snapshot(), time.Second+20*time.Millisecond)
-		// The loop asks again after every 16 of its 41 turns.
-		expectText(t, "40 3 0", count(e.Snapshot().History(), history.PassStateExited), g.entries.Load(), g.inside.Load())
+		expectElapsed(t, e.Snapshot(), 61*time.Second+20*time.Millisecond)
+		// The loop asks again after every 16 of the 42 turns before the Wait, and once after it.
+		expectText(t, "40 4 0", count(e.Snapshot().History(), history.PassStateExited), g.entries.Load(), g.inside.Load())
 	})
 }

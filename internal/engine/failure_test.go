@@ -128,8 +128,8 @@ func TestWhichStatesAreMarkedAborted(t *testing.T) {
 	h := redriven(t, request(t, graph(parallel("P", end, oneTask, graph(pause, fail))), `{}`, answers(func(call *engine.Call) (engine.Reply, error) {
 		return engine.Reply{Delay: engine.Forever}, []error{nil, engine.Fail("E", "")}[call.Invocation]
 	}))).History()
-	_, last, _ := strings.Cut(types(h), "ExecutionRedriven")
-	expectText(t, "TaskStateAborted ParallelStateFailed ExecutionFailed", last)
+	_, last, _ := strings.Cut(links(h), "ExecutionRedriven<12")
+	expectText(t, "TaskStateAborted<4 ParallelStateFailed<4 ExecutionFailed<15", last)
 }
 
 func TestIterationsAreAbortedByIndexWhicheverStartedLast(t *testing.T) {

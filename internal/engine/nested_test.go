@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -164,4 +165,26 @@ func TestASetUpErrorEndsEveryExecutionAndIsNoFailedItem(t *testing.T) {
 	expectText(t, "nested RUNNING unbound", got...)
 	expectText(t, "0 unbound unbound Lockstep.CannotRun: unbound 0 2",
 		outcome(result.Snapshot), result.Err, child.Snapshot().Err, child.Snapshot().Failure, mapRun.Progress().Items.Failed, mapRun.Progress().Items.Aborted)
+}
+
+func TestASyncChildsResultDoesNotWaitForLaterCalls(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		sync := strings.Replace(syncTask(9), end, `"Next":"S"`, 1)
+		definition := graph(parallel("All", end, graph(sync, `"S":{"Type":"Succeed"}`), graph(`"First":{"Type":"Pass","Next":"F"}`, sleeps("F", 0, end))))
+		expectText(t, "CSF", exits(t, request(t, definition, `{}`, startsChild(request(t, graph(sleeps("C", 0, end)), `{}`, &sleeper{}))), engine.Config{}))
+	})
+}
+
+func TestAHeartbeatKeepsTheTimeThatAChildsQueueAdded(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		f := &sleeper{processes: make(chan struct{}, 1)}
+		f.processes <- struct{}{}
+		time.AfterFunc(10*time.Second, func() { <-f.processes })
+		child := request(t, graph(sleeps("C", 0, `"Next":"Long"`), longWait), `{}`, f)
+		s := engine.Run(t.Context(), request(t, graph(syncTask(5)), `{}`, answers(func(call *engine.Call) (engine.Reply, error) {
+			time.AfterFunc(12*time.Second, func() { call.Heartbeat() })
+			return startsChild(child)(call)
+		})), engine.Config{RealClock: true}).Snapshot
+		expectText(t, taskTimedOut+" 15s", outcome(s), s.Stopped.Sub(s.Started))
+	})
 }

@@ -263,7 +263,10 @@ func TestAChildsTimeCountsOnceForItsTask(t *testing.T) {
 func TestATimeoutIsExtendedOnlyByTheQueueThatItWaitsFor(t *testing.T) {
 	// The function Queues waits for a process for 10 s, and then returns at once, having begun or not.
 	queues := func(begins bool) answers {
-		return func(*engine.Call) (engine.Reply, error) {
+		return func(call *engine.Call) (engine.Reply, error) {
+			if call.State.Name != "Queues" {
+				return new(sleeper).Answer(call)
+			}
 			return work(func(ctx context.Context) engine.Reply {
 				engine.Queued(ctx)
 				time.Sleep(10 * time.Second)
@@ -281,6 +284,7 @@ func TestATimeoutIsExtendedOnlyByTheQueueThatItWaitsFor(t *testing.T) {
 		want       string
 	}{
 		"not by an earlier one":    {graph(first+`"Sync"}`, syncTask(5)), true, taskTimedOut + " 15s"},
+		"for a call beside it too": {allowing(3, parallel("P", `"OutputPath":"$[1]",`+end, graph(first+`"Caught"}`, caught), graph(sleeps("Beside", 5000, end)))), true, "0 10s"},
 		"a call that never begins": {allowing(20, first+`"Long"}`, longWait), false, executionTimedOut + " 30s"},
 		"not after its call is aborted": {
 			allowing(20, parallel("P", thenLong, graph(first+`"Caught"}`, caught), graph(pause, fail)), longWait), true, executionTimedOut + " 25s",
@@ -328,6 +332,16 @@ func TestAServerSurvivesCodeThatStopsItsGoroutine(t *testing.T) {
 				t.Errorf("got %v after %v, want %s", err, time.Since(began), want)
 			}
 		})
+	}
+}
+
+// This test alone uses the computer's own clock, to show that the loop is woken by it.
+func TestTheRealClockReallyWaits(t *testing.T) {
+	began := time.Now()
+	r := request(t, graph(chain("T", 2, 0)...), `{}`, always(engine.Reply{Output: value.Int(1), Delay: 3 * time.Millisecond}))
+	expect(t, engine.Run(t.Context(), r, engine.Config{RealClock: true}).Snapshot, `1`)
+	if took := time.Since(began); took < 3*time.Millisecond {
+		t.Errorf("it took only %v", took)
 	}
 }
 

@@ -140,6 +140,12 @@ func TestSegmentsGiveTheStartsAndEndsOfAnExecution(t *testing.T) {
 		{Start: start, End: start.Add(time.Minute), Status: engine.Aborted, Failure: engine.Fail("Stop", "")},
 		{Start: start.Add(time.Hour), End: start.Add(2 * time.Hour), Status: engine.TimedOut, Failure: engine.Fail("States.Timeout", "")},
 	}
+	slowly := func(reply engine.Reply) engine.Reply {
+		return work(func(context.Context) engine.Reply {
+			time.Sleep(time.Second)
+			return reply
+		})
+	}
 	hangs, slow := engine.Reply{Delay: engine.Forever}, engine.Reply{Output: value.Int(1), Delay: 30 * time.Second}
 	for name, c := range map[string]struct {
 		segments int
@@ -152,9 +158,7 @@ func TestSegmentsGiveTheStartsAndEndsOfAnExecution(t *testing.T) {
 		"the second end":                {2, []engine.Reply{throws("E"), hangs}, executionTimedOut + " 2h0m0s 1 <nil>"},
 		"a success is not redriven":     {2, []engine.Reply{slow}, "1 30s 0 <nil>"},
 		"nor is a run that was stopped": {2, nil, "FAILED Lockstep.CannotRun 0s 0 unbound"},
-		"work in each": {2, []engine.Reply{
-			work(func(context.Context) engine.Reply { return throws("E") }), work(func(context.Context) engine.Reply { return returns(`2`) }),
-		}, "2 1h0m0s 1 <nil>"},
+		"work in each":                  {2, []engine.Reply{slowly(throws("E")), slowly(returns(`2`))}, "2 1h0m0s 1 <nil>"},
 	} {
 		simulate(t, name, func(t *testing.T) {
 			r := request(t, allowing(10, `"T":{`+function+`,"End":true}`), `{}`, answers(func(call *engine.Call) (engine.Reply, error) {
@@ -167,6 +171,10 @@ func TestSegmentsGiveTheStartsAndEndsOfAnExecution(t *testing.T) {
 			expectText(t, c.want, outcome(s.Snapshot), s.Stopped.Sub(start), s.RedriveCount, s.Err)
 		})
 	}
+}
+
+func TestASegmentMayTakeNoTime(t *testing.T) {
+	expect(t, engine.RunSegments(t.Context(), request(t, passes("ab"), `1`, nil), engine.Config{}, []engine.Segment{{Start: start, End: start}}).Snapshot, `1`)
 }
 
 func TestASubstituteKnowsItsTurnAndMayFillAFieldThatWasLeftOut(t *testing.T) {

@@ -125,7 +125,8 @@ func TestAStateTestKeepsEachStage(t *testing.T) {
 			`"S":{` + function + `,"InputPath":"$.a","Parameters":{"p.$":"$[0]"},"ResultSelector":{"s.$":"$"},"Assign":{"v":3},"ResultPath":"$.a","End":true}`, "", returns(`2`),
 			`InputPath [7,8] Arguments {"p":7} Result 2 ResultSelector {"s":2} Assign {"v":3} ResultPath {"a":{"s":2}}`,
 		},
-		"none of a catcher's": {`"S":{` + function + `,"InputPath":"$.a",` + catchAll + `,"End":true}`, "", throws("E"), `InputPath [7,8] Arguments [7,8]`},
+		"none of the next state's": {`"S":{"Type":"Pass","Result":1,"Next":"Caught"}`, "", returns(`2`), `InputPath {"a":[7,8]} Arguments {"a":[7,8]} Result 1 ResultSelector 1 ResultPath 1`},
+		"none of a catcher's":      {`"S":{` + function + `,"InputPath":"$.a",` + catchAll + `,"End":true}`, "", throws("E"), `InputPath [7,8] Arguments [7,8]`},
 		"a Map": {
 			mapState("S", `"ItemsPath":"$.a","MaxConcurrency":3,"ToleratedFailureCount":4,"ToleratedFailurePercentage":5,"ItemSelector":{"i.$":"$$.Map.Item.Index","j.$":"$.a"},`+
 				`"ItemBatcher":{"MaxItemsPerBatch":1},`+end, distributed(fail)), "", throws("E"),

@@ -227,3 +227,11 @@ func TestAPreparedExecutionsWorkEndsWithItsLifetime(t *testing.T) {
 		}))), engine.Config{Lifetime: lifetime}).Snapshot(), want)
 	}
 }
+
+func TestARedriveAfterASetUpErrorCanCallFunctions(t *testing.T) {
+	expect(t, redriven(t, request(t, oneTask, `{}`, tasks(func(call *engine.Call) engine.Reply {
+		return engine.Reply{Work: func(ctx context.Context) (engine.Reply, error) {
+			return returns(`1`), []error{errors.New("unbound"), ctx.Err()}[call.Invocation]
+		}}
+	}))), `1`)
+}

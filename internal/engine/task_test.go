@@ -20,11 +20,13 @@ func retrying(retrier string) string {
 
 func TestBackoffIsFlooredAndCapped(t *testing.T) {
 	for retrier, want := range map[string]time.Duration{
-		`{"ErrorEquals":["E"]}`:                                                       1 + 2 + 4,
-		`{"ErrorEquals":["E"],"BackoffRate":1.5,"MaxAttempts":4}`:                     1 + 1 + 2 + 3,
-		`{"ErrorEquals":["E"],"IntervalSeconds":4,"MaxDelaySeconds":5}`:               4 + 5 + 5,
-		`{"ErrorEquals":["E"],"MaxAttempts":0},{"ErrorEquals":["States.ALL"]}`:        0,
-		`{"ErrorEquals":["X"]},{"ErrorEquals":["States.TaskFailed"],"MaxAttempts":1}`: 1,
+		`{"ErrorEquals":["E"]}`: 1 + 2 + 4,
+		`{"ErrorEquals":["E"],"IntervalSeconds":0,"BackoffRate":1e300}`:                  0,
+		`{"ErrorEquals":["E"],"IntervalSeconds":100,"BackoffRate":1.15,"MaxAttempts":2}`: 100 + 115,
+		`{"ErrorEquals":["E"],"BackoffRate":1.5,"MaxAttempts":4}`:                        1 + 1 + 2 + 3,
+		`{"ErrorEquals":["E"],"IntervalSeconds":4,"MaxDelaySeconds":5}`:                  4 + 5 + 5,
+		`{"ErrorEquals":["E"],"MaxAttempts":0},{"ErrorEquals":["States.ALL"]}`:           0,
+		`{"ErrorEquals":["X"]},{"ErrorEquals":["States.TaskFailed"],"MaxAttempts":1}`:    1,
 	} {
 		s := run(t, retrying(retrier), `{}`, always(throws("E")))
 		expect(t, s, "FAILED E")
