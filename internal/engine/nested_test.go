@@ -171,7 +171,7 @@ func TestASyncChildsResultDoesNotWaitForLaterCalls(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		sync := strings.Replace(syncTask(9), end, `"Next":"S"`, 1)
 		definition := graph(parallel("All", end, graph(sync, `"S":{"Type":"Succeed"}`), graph(`"First":{"Type":"Pass","Next":"F"}`, sleeps("F", 0, end))))
-		expectText(t, "CSF", exits(t, request(t, definition, `{}`, startsChild(request(t, graph(sleeps("C", 0, end)), `{}`, &sleeper{}))), engine.Config{}))
+		expectText(t, "+CSF", exits(t, request(t, definition, `{}`, startsChild(request(t, graph(sleeps("C", 0, end)), `{}`, &sleeper{}))), engine.Config{}))
 	})
 }
 
