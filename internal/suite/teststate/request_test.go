@@ -252,6 +252,16 @@ func TestWhatIsLeftUnchecked(t *testing.T) {
 			want:  `'S', because the mock of a Map must be an array, and its ResultWriter gave something else`,
 		},
 		{state: `'Type':'Map','ResultWriter':{WRITES,'Parameters':{'Bucket':'b'}},'ItemProcessor':{DISTRIBUTED,PASSES},END`, want: distributed},
+		{state: `'Type':'Map','ItemReader':{READS,'Parameters':{'Bucket':'b','Key':'k'}},'OutputPath':'$.no','ItemProcessor':{DISTRIBUTED,PASSES},END`, want: distributed},
+		{
+			state: `JSONATA,'Type':'Map','ItemReader':{READS,'Arguments':{'Bucket':'b','Key':'k'}},'ItemProcessor':{DISTRIBUTED,FAILS},` +
+				strings.Replace(catches, `'Next'`, `'Output':'{% $no %}','Next'`, 1), want: distributed,
+		},
+		{
+			state: `'Type':'Map','ItemReader':{READS,'Parameters':{'Bucket':'b','Key':'k'}},'ResultWriter':{'WriterConfig':{'Transformation':'FLATTEN','OutputType':'JSON'}},` +
+				`'ItemSelector':{'all.$':'$'},'ItemProcessor':{DISTRIBUTED,'StartAt':'In','States':{'In':{'Type':'Succeed','OutputPath':'$.all'}}},END`,
+			input: "[0" + strings.Repeat(",0", 27_000) + "]", want: tooLarge, // Each result needs a null as its item.
+		},
 		{state: `'Type':'Pass','Result':1,END`, input: sized(262_144)},
 		{state: `'Type':'Pass','Result':1,END`, input: sized(262_145), want: tooLarge},
 		{state: `'Type':'Parallel','OutputPath':null,'Branches':[{PASSES}],END`, input: sized(262_143), want: tooLarge},
@@ -286,5 +296,6 @@ func TestAbortedVisitsAreListedByNameButAWaitForARetryIsNot(t *testing.T) {
 	const sleeps = `'Type':'Wait','Seconds':60,END`
 	r := record(t, `'S':{'Type':'Parallel',END,'Branches':[`+branch("Z", sleeps)+`,`+branch("Y", `'Type':'Map','ItemProcessor':`+branch("X", sleeps)+`,END`)+`,`+
 		branch("Retries", `TASK,'Retry':[{'ErrorEquals':['E']}],END`)+`,`+branch("Fails", `TASK,END`)+`]}`, `[1,2]`, throws("E"))
+	r.finish() // A second check of the run counts nothing again.
 	expectText(t, fmt.Sprint(r.visits, r.gaps, r.gapCounts[r.gaps[0]]), `7 ['X', because it was aborted 'Y', because it was aborted 'Z', because it was aborted] 2`)
 }

@@ -74,6 +74,7 @@ func TestWhichAnswersAgree(t *testing.T) {
 		{task, ok, `'variables':{'v':1}`, "variables.v"},
 		{task, ok + `,'nextState':'Z'`, ``, "nextState"},
 		{`TASK,'Parameters':{'id.$':'States.UUID()'},END`, ok, `'afterParameters':{'id':'other'}`, ""},
+		{`JSONATA,'Type':'Map','Items':[1],'ItemSelector':'{% $uuid() %}','ItemProcessor':{'StartAt':'I','States':{'I':{JSONATA,'Type':'Succeed','Output':'{% $uuid() %}'}}},'Output':2,END`, ok, `'afterItemSelector':['other']`, ""},
 		{`'Type':'Pass','Parameters':{'a':2},'OutputPath':'$.a',END`, ok, `'afterParameters':0`, ""},
 		{`'Type':'Fail','Error':'E','Cause':'c'`, `'status':'FAILED','error':'E','cause':'c'`, `'variables':{'v':1}`, ""},
 		{`'Type':'Fail','Error':'E'`, `'status':'FAILED','error':'E','output':1`, ``, "output"},

@@ -6,7 +6,9 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"testing/synctest"
 
+	"github.com/lockstep-sfn/lockstep/internal/engine"
 	"github.com/lockstep-sfn/lockstep/internal/history"
 	"github.com/lockstep-sfn/lockstep/internal/local"
 	"github.com/lockstep-sfn/lockstep/internal/report"
@@ -119,9 +121,27 @@ func TestTheWholeFlowOfAState(t *testing.T) {
 				` 2:Output({% $states.context.State.RetryCount = 1 ? 2 %})=2 line 1 about {"n":1}`,
 		},
 		"a replay does not know the context object": {
-			state:    `Type: Choice, Default: B, Choices: [{Variable: $$.State.Name, StringEqualsPath: $.n, Next: B}]`,
-			want:     `1:Output={"n":1} [did not match $$.State.Name="A" $.n=1] [matched]`,
-			replayed: `1:Output={"n":1} [did not match $.n=1] [matched]`,
+			state:    `Type: Choice, Default: B, Choices: [{Not: {Variable: $$.State.Name, StringEqualsPath: $.n}, Next: B}]`,
+			want:     `1:Output={"n":1} [matched [did not match $$.State.Name="A" $.n=1]] [not tested]`,
+			replayed: `1:Output={"n":1} [matched $.n=1] [not tested]`,
+		},
+		"nor in JSONata": {
+			state:    jsonata + `Type: Choice, Choices: [{Condition: "{% $states.context.State.Name = 'A' %}", Next: B}]`,
+			want:     `1:Output={"n":1} [matched $states.context.State.Name="A"]`,
+			replayed: `1:Output={"n":1} [matched]`,
+		},
+		"a Task that fails": {state: jsonata + `TASK, Arguments: "{% 'bad' %}", Next: B`, want: `1:Arguments({% 'bad' %})="bad" 1:Result=nothing! error Bad`},
+		"the state's OutputPath fails after a rule": {
+			state: `Type: Choice, OutputPath: $.no, Choices: [{Variable: $.n, IsNull: false, Next: B}]`,
+			want:  `1:OutputPath($.no)={"n":1}! [matched $.n=1] error States.Runtime line 1 about {"n":1}`,
+		},
+		"a catcher does not use the OutputPath, even for an error with no name": {
+			state: `Type: Parallel, OutputPath: $.no, Branches: [{StartAt: F, States: {F: {Type: Fail}}}], Catch: [{ErrorEquals: [States.ALL], ResultPath: null, Next: B}], End: true`,
+			want:  `1:Catch(States.ALL)={"Error":null,"Cause":null} 1:ResultPath(null)={"n":1} 1:Output={"n":1}`,
+		},
+		"an ItemsPath that finds nothing": {
+			state: `Type: Map, ItemsPath: $.no, ItemProcessor: {StartAt: I, States: {I: {Type: Succeed}}}, Next: B`,
+			want:  `1:ItemsPath($.no)={"n":1}! error States.ReferencePathConflict line 1 about {"n":1}`,
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -192,6 +212,8 @@ func TestWhatNeedsNoReplay(t *testing.T) {
 	m := load(t, `A: {Type: Fail}`)
 	h, _ := record(t, m, `1`, 0)
 	noted := trace.AddFlows(t.Context(), trace.Execution{Machine: m.Compiled, History: h}, &report.Trace{Note: "left out"})
+	given := trace.AddFlows(t.Context(), trace.Execution{Machine: m.Compiled, History: h}, &report.Trace{Flows: map[int32]*report.Flow{}})
+	expectText(t, "0", len(given.Flows))
 	stateless := replayed(t, m, history.History{h[0], {ID: 2, Type: history.ExecutionAborted, Time: h[0].Time}})
 	expectText(t, "1 true left out true", len(replayed(t, m, h).Flows), noted.Flows == nil, noted.Note, stateless.Flows == nil, stateless.Note)
 }
@@ -268,4 +290,37 @@ func TestItemsThatAreAttachedToAHistoryGetTheirFlows(t *testing.T) {
 		child := trace.AddFlows(t.Context(), attached, given).Children[4].Kept[0]
 		expectText(t, want+" 0:Input=1 1:Output=1", child.ARN, describe(child.Trace.Flows[2]))
 	}
+}
+
+func TestAReplayMakesAMapsResultFromItsItemsOnlyIfAllWereKept(t *testing.T) {
+	const result = `Output: "{% $count($states.result) %}"`
+	m := load(t, strings.Replace(failingItems(`Type: Succeed`), `Output: 1`, result, 1))
+	h, recorded := children(t, m, `3`, 1)
+	got := trace.AddFlows(t.Context(), trace.Execution{Machine: m.Compiled, History: h}, recorded)
+	expectText(t, `0:Input=3 1:Items({% [1..$states.input] %})=[1,2,3] 1:Result=nothing! 1:Output({% $count($states.result) %})=3`, describe(got.Flows[2]), got.Note)
+}
+
+// starter answers a Task by starting an execution that it does not wait for.
+type starter struct{ child engine.Request }
+
+func (s starter) Answer(call *engine.Call) (engine.Reply, error) {
+	_, err := call.StartChild(s.child, false)
+	return engine.Reply{Output: value.Int(1)}, err
+}
+
+func TestAChildThatOutlivesItsParentIsKeptOnce(t *testing.T) {
+	parent, child := load(t, `A: {TASK, End: true}`).Compiled, load(t, `A: {Type: Wait, Seconds: 60, End: true}`).Compiled
+	synctest.Test(t, func(t *testing.T) {
+		config, recorder := engine.Config{RealClock: true}, &trace.Recorder{}
+		recorder.Listen(&config)
+		tasks := starter{engine.Request{Machine: child, Input: value.Int(1), Identity: engine.Identity{MachineName: "m", Name: "n"}}}
+		e := engine.Prepare(engine.Request{Machine: parent, Input: value.Int(1), Tasks: tasks}, config)
+		e.Start()
+		synctest.Wait()
+		// The child is filed under the Scheduled event, or under the Entered event if the history ends before that.
+		for id, h := range map[int32]history.History{3: e.Snapshot().History(), 2: nil} {
+			kept := recorder.Trace(h).Children[id].Kept
+			expectText(t, "1 m arn:aws:states:us-east-1:123456789012:execution:m:n 2", len(kept), kept[0].Name, kept[0].ARN, len(kept[0].History))
+		}
+	})
 }

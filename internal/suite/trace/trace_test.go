@@ -9,6 +9,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/lockstep-sfn/lockstep/internal/engine"
 	"github.com/lockstep-sfn/lockstep/internal/history"
 	"github.com/lockstep-sfn/lockstep/internal/local"
 	"github.com/lockstep-sfn/lockstep/internal/report"
@@ -18,7 +19,7 @@ import (
 	"github.com/lockstep-sfn/lockstep/internal/value"
 )
 
-// load reads states in YAML, the first of which is named A. Every Task returns {"paid":true,"id":7}.
+// load reads states in YAML, the first of which is named A. Every Task returns {"paid":true,"id":7}, unless its input is "bad".
 func load(t *testing.T, states string) *local.Machine {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), "m.asl.yaml")
@@ -26,7 +27,12 @@ func load(t *testing.T, states string) *local.Machine {
 	if err := os.WriteFile(path, []byte("{StartAt: A, States: {"+text+"}}"), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	project, err := local.Open(t.Context(), local.Options{Fallback: mock.NewDefault(mock.Reply{Return: value.MustParse(`{"paid":true,"id":7}`)})})
+	project, err := local.Open(t.Context(), local.Options{Fallback: mock.NewDefault(mock.Reply{Compute: func(call *engine.Call) (mock.Reply, error) {
+		if value.Text(call.Input) == `"bad"` {
+			return mock.Reply{Error: new("Bad")}, nil
+		}
+		return mock.Reply{Return: value.MustParse(`{"paid":true,"id":7}`)}, nil
+	}})})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -268,6 +274,7 @@ func TestAnEditedDefinitionGivesNoFlowThatDidNotHappen(t *testing.T) {
 C: {TASK, Parameters: {v: %d}, Next: D}, D: {Type: Pass, Result: %d, End: true}`
 	h, _ := record(t, load(t, fmt.Sprintf(states, 5, 1, 1)), `{"n":1}`, 0)
 	for edited, want := range map[string]string{
+		strings.Replace(fmt.Sprintf(states, 5, 1, 1), "Next: C}], Default: D", "Next: D}], Default: C", 1): "A",
 		fmt.Sprintf(states, 5, 1, 1): "ABCD", fmt.Sprintf(states, 0, 1, 1): "A", fmt.Sprintf(states, 5, 2, 1): "ABD", fmt.Sprintf(states, 5, 1, 2): "ABC",
 	} {
 		traced, got := trace.AddFlows(t.Context(), trace.Execution{Machine: load(t, edited).Compiled, History: h}, nil), ""
