@@ -143,6 +143,22 @@ func TestAShortStallDoesNotPartEqualWaitsOnTheRealClock(t *testing.T) {
 	})
 }
 
+func TestNoOrderLetsAResultInAfterItsTimeoutHasFired(t *testing.T) {
+	r := request(t, graph(parallel("P", end, graph(`"T":{`+function+`,"TimeoutSeconds":1,"End":true}`), passes("ab"))), `{}`, always(returns(`1`)))
+	synctest.Test(t, func(t *testing.T) {
+		for seed := range uint64(40) {
+			h := engine.Run(t.Context(), r, engine.Config{RealClock: true, Seed: seed, Observer: func(o engine.Observation) {
+				if o.Kind == engine.Entered && o.State.Name == "b" {
+					time.Sleep(2 * time.Second)
+				}
+			}}).History()
+			if ends := times(h, history.LambdaFunctionSucceeded); ends != nil && ends[0] != times(h, history.LambdaFunctionStarted)[0] {
+				t.Errorf("seed %d: %s", seed, links(h))
+			}
+		}
+	})
+}
+
 func TestASlowCallIsGivenUpAtItsLimit(t *testing.T) {
 	for name, c := range map[string]struct {
 		definition string

@@ -1,11 +1,14 @@
 package engine_test
 
 import (
+	"context"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
 	"testing"
+	"testing/synctest"
+	"time"
 
 	"github.com/lockstep-sfn/lockstep/internal/engine"
 	"github.com/lockstep-sfn/lockstep/internal/value"
@@ -79,10 +82,24 @@ func TestSeedsReachEveryLegalOrder(t *testing.T) {
 	}
 }
 
+var mixed = graph(parallel("All", end, passes("abc"), strings.Replace(oneEach("XYZ", function), "All", "Tasks", 2), strings.Replace(itemTasks, "All", "Items", 2)))
+
+func TestASeedGivesOneOrderToMocksAndToSlowFunctions(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		mocked := request(t, mixed, `[1,2,3]`, always(returns(`0`)))
+		slow := request(t, mixed, `[1,2,3]`, always(work(func(context.Context) engine.Reply {
+			time.Sleep(time.Millisecond)
+			return returns(`0`)
+		})))
+		for seed := range uint64(20) {
+			expectText(t, exits(t, mocked, engine.Config{Seed: seed}), exits(t, slow, engine.Config{Seed: seed}))
+		}
+	})
+}
+
 // Users keep seeds in their fixtures and bug reports, so what a seed gives must not change by accident.
 // These values have no source other than the generator itself.
 func TestASeedKeepsItsMeaning(t *testing.T) {
-	mixed := graph(parallel("All", end, passes("abc"), strings.Replace(oneEach("XYZ", function), "All", "Tasks", 2), strings.Replace(itemTasks, "All", "Items", 2)))
 	var orders []any
 	for _, seed := range []uint64{1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 7_999_999_999_999_999, 9_000_000_000_000_000} {
 		orders = append(orders, exits(t, request(t, mixed, `[1,2,3]`, always(returns(`0`))), engine.Config{Seed: seed}))
