@@ -112,7 +112,8 @@ func (b *flowBuilder) observe(o engine.Observation, id int32, isGuess bool) {
 	case engine.Uncaught:
 		b.uncaught(v, o)
 	case engine.Exited:
-		if field := cmp.Or(v.exit.Field("OutputPath"), o.State.Syntax.Field("OutputPath")); field != nil && (v.Error == nil || field.Parent() == v.exit) {
+		isCaught := o.State.Kind.Retries() && v.exit != o.State.Syntax // A catcher does not apply the state's OutputPath.
+		if field := o.State.Syntax.Field("OutputPath"); field != nil && !isCaught {
 			b.addField(v, field, o.Value)
 		}
 		v.add(report.FlowStep{Name: outputStep, Source: b.fields.text(v.exit.Field("Output")), Value: o.Value})
@@ -177,7 +178,8 @@ func (b *flowBuilder) faulted(v *visit, o engine.Observation) {
 		return
 	}
 	name := dataflow.FieldName(o.Fault.Field)
-	if i := untestedRule(v, o.State); i >= 0 && v.exit == o.State.Syntax && o.Fault.Field.Path()[len(o.State.Syntax.Path())] == "Choices" {
+	if v.exit == o.State.Syntax && o.Fault.Field.Path()[len(o.State.Syntax.Path())] == "Choices" { // No rule has matched, so a condition has failed.
+		i := slices.IndexFunc(v.Rules, func(rule report.RuleResult) bool { return rule.Verdict == report.NotTested })
 		b.describeRule(v, o, i)
 		v.Rules[i].Verdict, v.Rules[i].Problem = report.RuleFailed, problem
 		return

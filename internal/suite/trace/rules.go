@@ -17,15 +17,10 @@ func untestedRules(s *asl.State) (rules []report.RuleResult) {
 	for _, rule := range s.Rules {
 		rules = append(rules, report.RuleResult{Condition: rule.Point.Label, Next: rule.Target})
 	}
-	if s.Kind == asl.KindChoice && s.Exit.Point != nil {
+	if s.Exit.Point != nil {
 		rules = append(rules, report.RuleResult{Condition: "Default", Next: s.Exit.Target})
 	}
 	return rules
-}
-
-// untestedRule returns the index of the first rule that has no verdict, or -1.
-func untestedRule(v *visit, s *asl.State) int {
-	return slices.IndexFunc(v.Rules[:len(s.Rules)], func(rule report.RuleResult) bool { return rule.Verdict == report.NotTested })
 }
 
 func verdict(holds bool) report.Verdict {
