@@ -126,7 +126,7 @@ func (l *loop) dropReferences() {
 	for _, run := range l.launchers {
 		run.launching = false
 	}
-	l.launchers = nil
+	l.launchers, l.open = nil, nil // The array behind open still holds executions that have closed.
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.firstJob == nil {

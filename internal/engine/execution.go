@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/lockstep-sfn/lockstep/internal/asl"
+	"github.com/lockstep-sfn/lockstep/internal/aws/arn"
 	"github.com/lockstep-sfn/lockstep/internal/history"
 	"github.com/lockstep-sfn/lockstep/internal/value"
 )
@@ -272,8 +273,7 @@ func (e *Execution) ListedName() string {
 	if !e.express || e.mapRun == nil {
 		return e.Name()
 	}
-	arn := e.ARN()
-	return e.Name() + arn[strings.LastIndexByte(arn, ':'):]
+	return e.Name() + ":" + arn.LastPart(e.ARN())
 }
 
 // ARN returns the execution's ARN.

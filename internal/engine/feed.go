@@ -109,15 +109,16 @@ func (f *feed) close() {
 // count reads every item once, so that a bad file fails before any child starts, and rewinds.
 func (f *feed) count() (int64, error) {
 	err := f.rewind()
-	for l := f.branch.execution.loop; err == nil; {
+	for err == nil {
 		if _, err = f.nextItem(); err == nil {
-			err = context.Cause(l.ctx)
+			err = context.Cause(f.branch.execution.loop.ctx)
 		}
 	}
-	if total := f.read; errors.Is(err, io.EOF) {
-		return total, f.rewind()
+	if !errors.Is(err, io.EOF) {
+		return 0, err
 	}
-	return 0, err
+	total := f.read
+	return total, f.rewind()
 }
 
 func (f *feed) nextItem() (Item, error) {

@@ -87,10 +87,6 @@ func (l *lanes) finish(index int, lag time.Duration, now int64) {
 func (l *lanes) place(index int, lag time.Duration) {
 	added := max(lag-l.base-l.waited[index], 0)
 	delete(l.waited, index)
-	if added == 0 && len(l.pending) == 0 { // as with mocks, which need no bookkeeping
-		l.next = max(l.next, index+1)
-		return
-	}
 	if index > l.next {
 		if l.pending == nil {
 			l.pending = map[int]time.Duration{}
@@ -99,7 +95,7 @@ func (l *lanes) place(index int, lag time.Duration) {
 		return
 	}
 	l.addToFreeLane(added)
-	if index < l.next {
+	if index < l.next { // A redrive has resumed it.
 		return
 	}
 	for l.next++; len(l.pending) > 0; l.next++ {
@@ -113,6 +109,9 @@ func (l *lanes) place(index int, lag time.Duration) {
 }
 
 func (l *lanes) addToFreeLane(added time.Duration) {
+	if added == 0 { // Mocks add nothing, and so need no lane.
+		return
+	}
 	if len(l.busy) == l.count {
 		added += l.busy[0]
 		l.busy = l.busy[1:]

@@ -126,18 +126,20 @@ func (l *loop) prepareTurn() bool {
 
 // haltIfDue halts a run that is cancelled or has done too much, and reports whether it did.
 func (l *loop) haltIfDue() bool {
-	due := l.mustStop()
-	if due {
-		l.halt(l.stopReason())
+	err := l.stopReason()
+	if err != nil {
+		l.halt(err)
 	}
-	return due
+	return err != nil
 }
 
-func (l *loop) mustStop() bool { return l.effort > maxEffort || l.ctx.Err() != nil }
-
+// stopReason returns nil if the run may go on.
 func (l *loop) stopReason() error {
 	if l.ctx.Err() != nil {
 		return context.Cause(l.ctx)
+	}
+	if l.effort <= maxEffort {
+		return nil
 	}
 	return fmt.Errorf("the run went past the limit of %d steps, where a child execution counts as %d and an expression by its work: "+
 		"is there an endless loop, or are there Maps that multiply?", maxEffort, childEffort)

@@ -110,10 +110,7 @@ func (b *branch) selectItems(input value.Value, items []value.Value) (ok bool) {
 		if l.hasMessages.Load() {
 			l.runMessages()
 		}
-		if l.mustStop() {
-			l.halt(l.stopReason())
-		}
-		if b.stopped || b.queued { // queued if it has been redriven as well
+		if l.haltIfDue() || b.stopped || b.queued { // queued if it has been redriven as well
 			return false
 		}
 	}

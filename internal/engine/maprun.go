@@ -68,10 +68,9 @@ type Progress struct {
 // Counts tallies a Map Run's items or executions. Those of Total that are in no other count are pending.
 type Counts struct{ Total, Running, Succeeded, Failed, TimedOut, Aborted, ResultsWritten int64 }
 
+// of returns the count of those that closed with a status.
 func (c *Counts) of(status Status) *int64 {
 	switch status {
-	case Running:
-		return &c.Running
 	case Succeeded:
 		return &c.Succeeded
 	case Failed:
@@ -98,7 +97,7 @@ func (r *MapRun) Update(maxConcurrency *int64, tolerance Tolerance) {
 			p.MaxConcurrency = *cmp.Or(maxConcurrency, &p.MaxConcurrency)
 			p.Tolerance = Tolerance{cmp.Or(tolerance.Count, p.Tolerance.Count), cmp.Or(tolerance.Percentage, p.Tolerance.Percentage)}
 		})
-		if r.progress.Status == Running && r.feed.items != nil { // a redriven run may not have resumed yet
+		if r.feed.items != nil { // Otherwise the run is closed, or is redriven and has yet to resume.
 			r.review()
 		}
 	})

@@ -76,7 +76,8 @@ func (b *branch) resume() {
 	b.stopped, b.retries, b.lag = false, nil, 0
 	switch {
 	case b.fork != nil:
-		b.fork.lanes = lanes{}
+		b.fork.lanes.open(b, len(b.fork.branches), b.fork.unfinished)
+		b.fork.lanes.next = b.fork.started
 		if b.fork.unfinished == 0 { // the execution timed out between the last branch and the join
 			b.fork.join(b.last)
 			return

@@ -14,7 +14,7 @@ import (
 // keeps them as the state's result. That must fit the payload quota even if the state discards it.
 type results struct {
 	state          *asl.State
-	transformation string
+	transformation string      // "" without a ResultWriter, which is as COMPACT
 	arguments      value.Value // of the export; nil if there is none
 	export         Export
 
@@ -36,7 +36,7 @@ type outcome struct {
 
 func (b *branch) newResults(input value.Value) (*results, bool) {
 	s := b.state
-	r := &results{state: s, transformation: "COMPACT", kept: map[int]outcome{}}
+	r := &results{state: s, kept: map[int]outcome{}}
 	ok := true
 	if writer := s.Map.Writer; writer != nil {
 		r.transformation = writer.Transformation
@@ -78,7 +78,8 @@ func (r *results) skip(index int) error { return r.put(index, r.kept[index]) }
 
 func (r *results) put(index int, o outcome) error {
 	if r.export == nil {
-		return r.keep(index, o)
+		r.keep(index, o)
+		return nil
 	}
 	r.waiting[index] = o
 	for o, ok := r.waiting[r.next]; ok; o, ok = r.waiting[r.next] {
@@ -98,7 +99,7 @@ func (r *results) put(index int, o outcome) error {
 }
 
 // keep holds a result for the state's output. Past the payload quota only the size matters.
-func (r *results) keep(index int, o outcome) error {
+func (r *results) keep(index int, o outcome) {
 	for _, record := range o.records {
 		r.size += record.Size() + len(",")
 	}
@@ -108,7 +109,6 @@ func (r *results) keep(index int, o outcome) error {
 		delete(r.kept, index) // its failure, before a redrive
 		r.lost = r.lost || (o.succeeded && len(o.records) > 0)
 	}
-	return nil
 }
 
 func (r *results) finish(run *MapRun) (value.Value, error) {
@@ -159,8 +159,8 @@ func (r *results) exportUnfinished(run *MapRun) error {
 			_, err = r.commit(run)
 			return err
 		}
-		if l := run.Execution.loop; err == nil && l.mustStop() {
-			err = l.stopReason()
+		if err == nil {
+			err = run.Execution.loop.stopReason()
 		}
 		if err == nil && !run.hasSucceeded(index) {
 			err = r.export.Add("PENDING", new(value.Builder).SetString("Input", value.Text(input)).

@@ -75,6 +75,10 @@ type Turn struct {
 
 func (b *branch) turn() Turn { return Turn{b.state, b.step, b} }
 
+// TurnOf returns the turn during which an expression from Config.Substitute is being
+// evaluated. The env must be the one that the engine gave to that expression.
+func TurnOf(env asl.Env) Turn { return env.(*scope).branch.turn() }
+
 // Execution returns the execution that the branch belongs to.
 func (t Turn) Execution() *Execution { return t.branch.execution }
 

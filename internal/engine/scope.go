@@ -59,10 +59,7 @@ func (s *scope) States(withContext bool) value.Value {
 func (s *scope) Spend(steps int) error {
 	l := s.branch.execution.loop
 	l.effort += steps / stepsPerEffort
-	if l.mustStop() {
-		return l.stopReason()
-	}
-	return nil
+	return l.stopReason()
 }
 
 func (s *scope) Quote(v value.Value) string { return s.branch.execution.quote(v) }
@@ -80,12 +77,7 @@ func (s *scope) Now() time.Time { return time.Unix(0, s.branch.execution.loop.no
 func (s *scope) UUID() string { return s.branch.execution.loop.randomUUID() }
 
 func (s *scope) RandomInt(start, end int64) int64 {
-	l := s.branch.execution.loop
-	n := start
-	if end > start {
-		n += l.random().Int64N(end - start)
-	}
-	return n
+	return start + s.branch.execution.loop.random().Int64N(end-start)
 }
 
 func (s *scope) RandomFloat() float64 { return s.branch.execution.loop.random().Float64() }
