@@ -230,6 +230,16 @@ func TestAMapNeedsAsMuchTimeOnEitherClock(t *testing.T) {
 	}
 }
 
+func TestAMapStartsNoItemThatWouldComeAfterTheTimeout(t *testing.T) {
+	for _, mode := range []func(...string) string{graph, distributed} {
+		synctest.Test(t, func(t *testing.T) {
+			f := &sleeper{}
+			s := run(t, allowing(2, eachItem(1, mode, end)), items(6, 900), f)
+			expectText(t, executionTimedOut+" [T T T]", outcome(s), f.finished)
+		})
+	}
+}
+
 func TestARedrivenMapCountsOnlyTheTimeOfTheItemsThatItRuns(t *testing.T) {
 	// The second item fails once. The redrive then needs 1 + 2 + 2 seconds.
 	for name, mode := range map[string]func(...string) string{"inline": graph, "distributed": distributed} {
