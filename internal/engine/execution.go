@@ -175,6 +175,12 @@ func (e *Execution) end(status Status, output value.Value, failure *Failure) {
 	if s.Evicted {
 		e.free()
 	}
+	e.close()
+}
+
+// close undoes open, and tells those who wait for the execution.
+func (e *Execution) close() {
+	l := e.loop
 	l.timers.cancel(&e.deadline)
 	last := l.open[len(l.open)-1]
 	last.openIndex, l.open[e.openIndex] = e.openIndex, last

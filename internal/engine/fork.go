@@ -122,7 +122,7 @@ func (f *fork) running() (branches []*branch) {
 func (f *fork) abort(cause *int32, failing *branch) {
 	for _, b := range f.running() {
 		switch {
-		case cause == nil || !f.isMap:
+		case cause == nil || !f.isMap || b.stopped:
 		case b == failing:
 			f.iterationEvent(history.MapIterationFailed, b, *cause)
 		case b.entered != 0:

@@ -256,6 +256,10 @@ func (l *loop) halt(err error) {
 		if l.OnHalt != nil {
 			l.OnHalt(e, err)
 		}
+		if e.state.Status != Running { // A hook panicked while it was ending.
+			e.close()
+			continue
+		}
 		e.root.last = e.lastEvent()
 		e.end(Failed, nil, terminal(ErrorCannotRun, err.Error()))
 	}

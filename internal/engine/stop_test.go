@@ -235,3 +235,13 @@ func TestARedriveAfterASetUpErrorCanCallFunctions(t *testing.T) {
 		}}
 	}))), `1`)
 }
+
+func TestAHookThatPanicsWhileAnExecutionEndsStillClosesIt(t *testing.T) {
+	s := ended(request(t, allowing(1, `"T":{`+function+`,"End":true}`), `{}`, tasks(func(call *engine.Call) engine.Reply {
+		call.OnClose(func() { panic("oops") })
+		return engine.Reply{Delay: engine.Forever}
+	})), engine.Config{}).Snapshot()
+	if !strings.HasPrefix(fmt.Sprint(s.Err), "panic: oops") {
+		t.Errorf("got %s and %v", outcome(s), s.Err)
+	}
+}

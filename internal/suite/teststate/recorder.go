@@ -235,7 +235,7 @@ type notingEnv struct {
 
 func (e *notingEnv) Variable(name string) value.Value {
 	v := e.Env.Variable(name)
-	if v != nil {
+	if v != nil && !slices.Contains(e.variables, name) {
 		e.variables = append(e.variables, name)
 	}
 	return v
