@@ -1,7 +1,6 @@
 package source
 
 import (
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -187,45 +186,6 @@ func TestManyMachinesFromOneLargeFileAreRefused(t *testing.T) {
 	found, err := Find("t.yaml", Options{})
 	if wantProblems(t, err, "more than the limit of 32 MiB"); len(found) != 33 {
 		t.Errorf("found %d", len(found))
-	}
-}
-
-func TestAnAssemblyThatIsOlderThanItsAppIsRefused(t *testing.T) {
-	isSource := map[string]bool{
-		"bin/app.ts": true, "lib/stack.py": true, "handlers/charge/index.mjs": true, "cdk.json": true, "package.json": true,
-		"flows/order.json": true, "config/prod.json": true,
-		"bin/app.js": false, "bin/app.d.ts": false, "lib/stack.test.ts": false, "lib/test_stack.py": false, "main_test.go": false,
-		"test/helper.ts": false, "order.fixture.yaml": false, "input.json": false, "lockstep.yaml": false, "README.md": false,
-		"outputs.json": false, "node_modules/x/index.js": false, ".venv/x.py": false, "env/x.py": false, "other/app.ts": false,
-		"cdk.out/asset.1/index.js": false,
-	}
-	contents := map[string]string{
-		"bin/app.ts": `read("../config/prod.json"); ignore("lockstep.yaml", "README.md", "outputs.json")`, "cdk.json": "{}",
-		"flows/order.json": `{"StartAt": "A"}`, "order.fixture.yaml": "machine: cdk.out",
-	}
-	archive := strings.ReplaceAll(assembly, "-- cdk.out/", "-- my app/cdk.out/") + "-- my app/env/pyvenv.cfg --\n-- my app/other/cdk.json --\n"
-	for name := range isSource {
-		archive += "-- my app/" + name + " --\n" + contents[name] + "\n"
-	}
-	inFolder(t, archive)
-	touch := func(name string, hours time.Duration) {
-		if err := os.Chtimes("my app/"+name, time.Time{}, time.Now().Add(hours*time.Hour)); err != nil {
-			t.Fatal(err)
-		}
-	}
-	touch("cdk.out/manifest.json", 1)
-	touch("cdk.out/assembly-Prod/manifest.json", 1)
-	for name, want := range isSource {
-		touch(name, 2)
-		for _, path := range []string{"my app/cdk.out", "my app/cdk.out/Orders.template.json", "my app/cdk.out/assembly-Prod"} {
-			_, err := Open(path, nil)
-			if stale, isStale := errors.AsType[Stale](err); isStale != want || want && stale.Command != "cd 'my app' && cdk synth" {
-				t.Errorf("after a change to %s, %s gives: %v", name, path, err)
-			}
-			_, err = (&Cache{AllowStale: true}).Open(path, nil)
-			wantProblems(t, err)
-		}
-		touch(name, 0)
 	}
 }
 

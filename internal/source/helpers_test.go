@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/lockstep-sfn/lockstep/internal/document"
+	"github.com/lockstep-sfn/lockstep/internal/testenv"
 	"github.com/lockstep-sfn/lockstep/internal/value"
 	"github.com/rogpeppe/go-internal/txtar"
 )
@@ -18,12 +19,17 @@ func inFolder(t testing.TB, archive string) {
 	t.Helper()
 	t.Chdir(t.TempDir())
 	for _, f := range txtar.Parse([]byte(archive)).Files {
-		if err := os.MkdirAll(filepath.Dir(f.Name), 0o777); err != nil {
-			t.Fatal(err)
-		}
-		if err := os.WriteFile(f.Name, f.Data, 0o666); err != nil {
-			t.Fatal(err)
-		}
+		writeFile(t, f.Name, string(f.Data))
+	}
+}
+
+func writeFile(t testing.TB, name, text string) {
+	t.Helper()
+	if err := os.MkdirAll(filepath.Dir(name), 0o777); err != nil {
+		t.Fatal(err)
+	}
+	if err := os.WriteFile(name, []byte(text), 0o666); err != nil {
+		t.Fatal(err)
 	}
 }
 
@@ -49,7 +55,7 @@ func wantStates(t *testing.T, d *Definition, want map[string]string) {
 	}
 }
 
-// wantProblems checks that there is one problem for each wanted text, in order.
+// wantProblems checks that there is one problem for each wanted text, in order. See testenv.Matches.
 func wantProblems(t *testing.T, err error, want ...string) {
 	t.Helper()
 	problems := document.AsProblems(err)
@@ -57,7 +63,7 @@ func wantProblems(t *testing.T, err error, want ...string) {
 		t.Fatalf("got %d problems, want %q:\n%v", len(problems), want, err)
 	}
 	for i, p := range problems {
-		if !strings.Contains(filepath.ToSlash(p.Error()), want[i]) {
+		if !testenv.Matches(filepath.ToSlash(p.Error()), want[i]) {
 			t.Errorf("got\n%v\nwant %s", p, want[i])
 		}
 	}

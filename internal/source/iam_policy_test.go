@@ -30,7 +30,7 @@ Parameters: {Unset: {Type: String}}
 Conditions: {Never: !Equals [1, 2], Perhaps: !Equals [!Ref Unset, a]}
 Resources:
   {M: {Type: AWS::Serverless::StateMachine, Properties: {Definition: {StartAt: S, States: {S: {Type: Succeed}}}, %s}}, %s}`, strings.Trim(row[0], "-"), strings.Trim(row[1], "-")))
-		d := mustLoad(t, "t.yaml", Options{})
+		d := mustLoad(t, "t.yaml", Options{Machine: "M"})
 		action, target, _ := strings.Cut(row[2], " ")
 		for _, r := range d.Deployment.Resources {
 			if id, rest, _ := strings.Cut(target, "+"); r.LogicalID == id {

@@ -26,3 +26,13 @@ func TestAFunctionMayReachEachOfLambdasLimits(t *testing.T) {
 		wantProblems(t, mustOpen(t, "t.yaml", nil).Function("F").Err, want...)
 	}
 }
+
+// The names are those under "Reserved environment variables" in Lambda's guide.
+func TestAFunctionMayNotSetAVariableThatLambdaReserves(t *testing.T) {
+	for name := range strings.FieldsSeq(`_HANDLER _X_AMZN_TRACE_ID AWS_DEFAULT_REGION AWS_REGION AWS_EXECUTION_ENV AWS_LAMBDA_FUNCTION_NAME
+		AWS_LAMBDA_FUNCTION_MEMORY_SIZE AWS_LAMBDA_FUNCTION_VERSION AWS_LAMBDA_INITIALIZATION_TYPE AWS_LAMBDA_LOG_GROUP_NAME AWS_LAMBDA_LOG_STREAM_NAME
+		AWS_ACCESS_KEY AWS_ACCESS_KEY_ID AWS_SECRET_ACCESS_KEY AWS_SESSION_TOKEN AWS_LAMBDA_RUNTIME_API LAMBDA_TASK_ROOT LAMBDA_RUNTIME_DIR`) {
+		inFolder(t, "-- t.yaml --\nResources: {F: {Type: AWS::Lambda::Function, Properties: {Environment: {Variables: {"+name+": a}}}}}")
+		wantProblems(t, mustOpen(t, "t.yaml", nil).Function("F").Err, "sets "+name+", which Lambda reserves")
+	}
+}

@@ -13,3 +13,9 @@ func TestKeyIsTheNameInPascalCase(t *testing.T) {
 		}
 	}
 }
+
+func TestAKeyHasOnlyASCIILettersAndDigits(t *testing.T) {
+	if got := Key("09AZaz/a:b@c[d`e{féG"); got != "09AZazABCDEFGArn" {
+		t.Error(got)
+	}
+}

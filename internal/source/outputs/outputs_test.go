@@ -1,6 +1,7 @@
 package outputs
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"strings"
@@ -16,6 +17,9 @@ func TestARNIsFoundInAnyStackOrExplained(t *testing.T) {
 		`{"A":{"OrderArn":"x"}}`:                                             "the outputs are: OrderArn",
 		`{"A":{"OrdersArn":"orders"}}`:                                       "is not a state machine's ARN",
 		`{"A":{"OrdersArn":"` + arn + `"},"B":{"OrdersArn":"` + arn + `2"}}`: "more than one stack",
+		`{"A":{"OrdersArn":"` + arn + `"},"B":{"OrdersArn":"` + arn + `"}}`:  arn,
+		`{"A":{"OrdersArn":"arn:aws:sqs:eu-west-1:111122223333:orders"}}`:    "is not a state machine's ARN",
+		`{"A":{"OrdersArn":"aws:stateMachine:orders"}}`:                      "is not a state machine's ARN",
 		`[]`: "must be an object",
 	} {
 		file := filepath.Join(t.TempDir(), usualName)
@@ -51,5 +55,20 @@ func TestNearestStaysInTheProject(t *testing.T) {
 	touch("project/" + usualName)
 	if got, err := Nearest(); err != nil || filepath.Base(filepath.Dir(got)) != "project" {
 		t.Errorf("got %q, %v", got, err)
+	}
+}
+
+func TestNearestStopsAtARepositoryOrAtTheRoot(t *testing.T) {
+	t.Chdir(t.TempDir())
+	const want = "run `cdk deploy --outputs-file outputs.json`"
+	if got, err := Nearest(); err == nil || !strings.Contains(err.Error(), want) {
+		t.Errorf("got %q, %v", got, err)
+	}
+	if err := errors.Join(os.WriteFile("outputs.json", nil, 0o666), os.MkdirAll("clone/.git", 0o777)); err != nil {
+		t.Fatal(err)
+	}
+	t.Chdir("clone")
+	if got, err := Nearest(); err == nil {
+		t.Errorf("found another project's %s", got)
 	}
 }
