@@ -14,6 +14,7 @@ import (
 	"github.com/lockstep-sfn/lockstep/internal/task"
 	"github.com/lockstep-sfn/lockstep/internal/task/function"
 	"github.com/lockstep-sfn/lockstep/internal/task/mock"
+	"github.com/lockstep-sfn/lockstep/internal/testenv"
 	"github.com/lockstep-sfn/lockstep/internal/value"
 )
 
@@ -35,7 +36,7 @@ func check(t *testing.T, err error) {
 
 func wantError(t *testing.T, err error, want string) {
 	t.Helper()
-	if err == nil || !strings.Contains(err.Error(), want) {
+	if err == nil || !testenv.Matches(err.Error(), want) {
 		t.Errorf("want an error with %q, got %v", want, err)
 	}
 }
@@ -187,16 +188,23 @@ func TestAFileInAFolderThatAnyoneCanWriteToIsPassedOver(t *testing.T) {
 
 func TestMistakesInTheFileNameTheirPlace(t *testing.T) {
 	for text, want := range map[string]string{
-		"definitions: x":                          `lockstep.yaml:1:1: the file needs the key "version"`,
-		"version: '1'":                            `"version" must be the number 1`,
-		"version: 1\ndefinitions: ['']":           `2:15: "definitions.0" is empty`,
-		"version: 1\nset: {A: null}":              `"A" has no value`,
-		"version: 1\nfunctionTimeout: 0":          "must be more than 0",
-		"version: 1\nfunctionEnv: {A=B: 1}":       "not the name of an environment variable",
-		"version: 1\nfunctions: {A: {progam: x}}": `did you mean "program"?`,
-		"version: 1\nendpoints: {sqs: localhost}": "2:18: the endpoint of sqs",
-		"version: 1\ndefaultReply: {real: true}":  "a default reply takes no real",
-		"version: 1\nmocks: {A: {}}":              "2:9: a reply needs exactly one of",
+		"definitions: x":                                       `lockstep.yaml:1:1: the file needs the key "version"`,
+		"version: '1'":                                         `"version" must be the number 1`,
+		"version: 1\ndefinitions: ['']":                        `2:15: "definitions.0" is empty`,
+		"version: 1\nset: {A: null}":                           `"A" has no value`,
+		"version: 1\nfunctionTimeout: 0":                       "must be more than 0",
+		"version: 1\nfunctionEnv: {A=B: 1}":                    "not the name of an environment variable",
+		"version: 1\nfunctions: {A: {progam: x}}":              `did you mean "program"?`,
+		"version: 1\nendpoints: {sqs: localhost}":              "2:18: the endpoint of sqs",
+		"version: 1\ndefaultReply: {real: true}":               "a default reply takes no real",
+		"version: 1\nfunctionEnv: {'': 1}":                     "not the name of an environment variable",
+		"version: 1\nfunctionEnv: {'A:B': 1}":                  "not the name of an environment variable",
+		"version: 2":                                           "version",
+		"version: 1\nmock: {}":                                 `did you mean "mocks"?`,
+		"version: 1\nsilence: [{code: C, reason: ' '}]":        `needs its "code" and a "reason"`,
+		"version: 1\nsilence: [{reason: R}]":                   `needs its "code" and a "reason"`,
+		"version: 1\nmoto: true\nendpoint: http://127.0.0.1:1": `2:1: "moto" and "endpoint" both say`,
+		"version: 1\nmocks: {A: {}}":                           "2:9: a reply needs exactly one of",
 	} {
 		inFolder(t, map[string]string{"lockstep.yaml": text})
 		_, err := local.FindConfig()

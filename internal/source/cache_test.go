@@ -45,6 +45,19 @@ func TestANewCacheSeesAChangeToATemplate(t *testing.T) {
 	runtime.KeepAlive(first)
 }
 
+func TestTwoAssembliesWithTheSameSizesAndTimesStayApart(t *testing.T) {
+	inFolder(t, "")
+	for _, name := range []string{"a", "b"} {
+		writeFileAt(t, name+"/manifest.json", `{"artifacts": {"S": {"type": "aws:cloudformation:stack", "properties": {"templateFile": "S.yaml"}}}}`, synthesized)
+		writeFileAt(t, name+"/S.yaml", "Resources: {"+name+": {}}", synthesized)
+		wantProblems(t, os.Chtimes(name, synthesized, synthesized))
+	}
+	a, b := mustOpen(t, "a", nil), mustOpen(t, "b", nil)
+	if ids := a.Resources[0].LogicalID + b.Resources[0].LogicalID; ids != "ab" {
+		t.Error(ids)
+	}
+}
+
 func TestAResourceHasTheAttributesThatAnEndpointGaveIt(t *testing.T) {
 	inFolder(t, "-- t.yaml --\nResources: {Q: {Type: AWS::SQS::Queue}, Orders: {Type: AWS::DynamoDB::Table}}")
 	d := mustOpen(t, "t.yaml", map[string]string{"Orders": "set"})

@@ -22,6 +22,7 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/lockstep-sfn/lockstep/internal/asl"
 	"github.com/lockstep-sfn/lockstep/internal/aws/iam"
 	"github.com/lockstep-sfn/lockstep/internal/document"
 	"github.com/lockstep-sfn/lockstep/internal/value"
@@ -237,8 +238,13 @@ var questions = map[string]func(*question){
 		if !q.ok(problems.Err()) {
 			return
 		}
+		var field *asl.Node
 		for _, need := range d.Needs(m) {
-			q.say("%s on %s %s", need.Action, d.PolicyWriter().ARN(need.Resource), need.Uncertainty)
+			if need.State != nil && need.Field != field {
+				field = need.Field
+				q.say("%s/%s:", need.State.Name, field.Name())
+			}
+			q.say("    %s on %s %s", need.Action, d.PolicyWriter().ARN(need.Resource), need.Uncertainty)
 		}
 	}),
 	// The statement that would allow an action on each of the arguments.
@@ -248,12 +254,20 @@ var questions = map[string]func(*question){
 			q.say("%s", value.Text(value.Field(statement, "Resource")))
 		}
 	}),
-	"role": ofDefinition(func(q *question, d *Definition) {
-		role := d.Role()
-		q.say("%s at %s, public %t, in %q and %q", role.ARN, place(d.RolePosition()), role.Public, role.Account.ID, role.Account.Region)
-		decision := role.Decide(iam.Need{Action: "sqs:SendMessage", Resource: "*"})
-		q.say("%s: %s", decision.Answer, decision.Reason)
-	}),
+	// Each machine's role, and whether it may use a queue that is not in the template.
+	"roles": func(q *question) {
+		definitions, err := q.cache.Find(q.path, q.options)
+		q.ok(err)
+		for _, d := range definitions {
+			role := d.Role()
+			q.say("%s at %s, public %t, in %q and %q", role.ARN, place(d.RolePosition()), role.Public, role.Account.ID, role.Account.Region)
+			decision := role.Decide(iam.Need{Action: "sqs:SendMessage", Resource: "*"})
+			if r, _ := role.Account.Find(role.ARN); r != nil {
+				q.say("    is %s, with a trust policy of %d statements", r.Role.Name(), len(r.Policy))
+			}
+			q.say("    %s: %s", decision.Answer, decision.Reason)
+		}
+	},
 	// What IAM knows of the resources, and of the functions that placeholders name.
 	"account": ofDefinition(func(q *question, d *Definition) {
 		var names []string

@@ -88,7 +88,7 @@ func TestSubstitutionsCannotMultiplyWithoutEnd(t *testing.T) {
 	large := ", DefinitionSubstitutions: {A: " + strings.Repeat("x", 100_000) + "}"
 	for properties, want := range map[string]string{
 		"Definition: {}, DefinitionSubstitutions: {" + doubling + "}": "more than the limit of 32 MiB",
-		"Definition: {a: '" + uses + "'}" + large:                     "t.yaml:1:",
+		"Definition: {a: '" + uses + "'}" + large:                     "t.yaml:1:…the definition is far longer than the limit",
 		"DefinitionUri: m.yaml" + large:                               "m.yaml:1:1: the definition is far longer than the limit",
 	} {
 		inFolder(t, "-- m.yaml --\n# "+uses+"\n{}\n-- t.yaml --\nResources: {M: {Type: "+samMachine+", Properties: {"+properties+"}}}")

@@ -1,0 +1,190 @@
+package local_test
+
+import (
+	"os"
+	"strings"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/lockstep-sfn/lockstep/internal/document"
+	"github.com/lockstep-sfn/lockstep/internal/local"
+	"github.com/lockstep-sfn/lockstep/internal/source"
+	"github.com/lockstep-sfn/lockstep/internal/task"
+	"github.com/lockstep-sfn/lockstep/internal/task/function"
+	"github.com/lockstep-sfn/lockstep/internal/task/mock"
+	"github.com/lockstep-sfn/lockstep/internal/value"
+)
+
+func loadFrom(t *testing.T, project *local.Project, path string) *local.Machine {
+	t.Helper()
+	m, err := project.Load(path, source.Options{})
+	check(t, err)
+	return m
+}
+
+func child(t *testing.T, m *local.Machine, names ...string) *local.Machine {
+	t.Helper()
+	for _, name := range names {
+		var err error
+		m, err = m.Child(name)
+		check(t, err)
+	}
+	return m
+}
+
+func TestAStateIsFoundByItsNameOrItsMachinesAndItsOwn(t *testing.T) {
+	inFolder(t, family())
+	top := load(t, "top")
+	for name, want := range map[string]string{
+		"Toleft": "top Toleft", "top/Toleft": "top Toleft", "Toright": "middle Toright", "right/Work": "right Work", "other/Work": "top other/Work",
+	} {
+		owner, state, err := top.FindState(name)
+		check(t, err)
+		wantText(t, owner.Name()+" "+state, nil, want)
+	}
+	if _, state, _ := top.FindState("middle"); state != "middle" {
+		t.Errorf("a machine's name alone gave the state %q", state)
+	}
+	ambiguous := returns("Work", 1)
+	ambiguous.Locate = func() document.Position { return document.Position{File: "test.yaml"} }
+	_, err := top.WithMocks(ambiguous)
+	wantError(t, err, "test.yaml: several machines")
+}
+
+func TestAChildIsLookedForAmongItsAncestorsAndTheirNeighbours(t *testing.T) {
+	inFolder(t, map[string]string{
+		"t.yaml":       "Resources: {" + machineResource("beside", done) + ", " + machineResource("top", starts("a")) + "}",
+		"a.asl.yaml":   starts("beside"),
+		"own.asl.yaml": works,
+	})
+	project := open(t, local.Options{})
+	top, err := project.Load("t.yaml", source.Options{Machine: "top"})
+	check(t, err)
+	top = top.WithNested("a", loadFrom(t, project, "a.asl.yaml")).WithNested("given", loadFrom(t, project, "own.asl.yaml"))
+	if child(t, top, "a", "top") != top || child(t, top, "a", "given") != child(t, top, "given") {
+		t.Error("a machine of the family was loaded again")
+	}
+	copied := child(t, top, "a").WithHandlers()
+	wantText(t, child(t, copied, "beside").Definition.File+" "+child(t, top, "given").Name(), nil, "t.yaml given")
+}
+
+func TestATestCaseGoesToTheMachinesThatHaveIt(t *testing.T) {
+	inFolder(t, map[string]string{"lockstep.yaml": "{version: 1, definitions: .}", "top.asl.yaml": starts("left"), "left.asl.yaml": works, "mocks.json": `{
+		"StateMachines": {
+			"left": {"TestCases": {"Child": {"Work": "One"}, "Renamed": {"Work": "One"}}},
+			"A": {"TestCases": {"Renamed": {"Toleft": "Two"}, "Twice": {"Toleft": "Two"}}},
+			"B": {"TestCases": {"Twice": {"Toleft": "Three"}}}},
+		"MockedResponses": {"One": {"0": {"Return": 1}}, "Two": {"0": {"Return": {"Output": 2}}}, "Three": {"0": {"Return": {"Output": 3}}}}}`})
+	file, err := mock.ReadConfigFile("mocks.json")
+	check(t, err)
+	top := load(t, "top")
+	for testCase, want := range map[string]string{"Child": "1", "Renamed": "2", "B#Twice": "3"} {
+		m, err := top.WithTestCase(file, testCase)
+		check(t, err)
+		wantOutput(t, m, want)
+	}
+	for testCase, want := range map[string]string{"Twice": "several state machines (A, B)", "Absent": `has no test case "Absent"`} {
+		_, err := top.WithTestCase(file, testCase)
+		wantError(t, err, want)
+	}
+}
+
+func TestAFunctionThatIsBoundForOneRunWinsOverASharedMock(t *testing.T) {
+	inFolder(t, map[string]string{"m.asl.yaml": works, "done.asl.yaml": done})
+	executable, err := os.Executable() // It is never started.
+	check(t, err)
+	shared := []*mock.Mock{returns("Work", 1), returns("Done", 1)}
+	for program, want := range map[local.Program]int{
+		{Function: "Job"}: 0, {Function: "Job", Shared: true}: 1, {Function: "Other"}: 1,
+	} {
+		program.Path = executable
+		project := open(t, local.Options{Mocks: shared, Functions: local.FunctionOptions{Programs: []local.Program{program}}})
+		if got := len(loadFrom(t, project, "m.asl.yaml").Router().Mocks); got != want {
+			t.Errorf("with %+v there are %d mocks", program, got)
+		}
+		if got := len(loadFrom(t, project, "done.asl.yaml").Router().Mocks); got != 0 {
+			t.Error("a Succeed state has a mock")
+		}
+	}
+}
+
+func TestAProgramThatCannotBeFoundIsReportedBeforeARun(t *testing.T) {
+	inFolder(t, map[string]string{"m.asl.yaml": works})
+	missing := local.FunctionOptions{Programs: []local.Program{{Function: "Job", Path: "./gone"}}, BuildEarly: true}
+	_, err := local.Open(t.Context(), local.Options{Functions: missing})
+	wantError(t, err, `function "Job"`)
+	missing.Programs[0].Shared = true
+	result := loadFrom(t, open(t, local.Options{Functions: missing}), "m.asl.yaml").Run(t.Context(), local.Start{Input: value.EmptyObject})
+	wantError(t, result.Err, `function "Job"`)
+}
+
+// settingsOf returns what a Router knows of a function from templates.
+func settingsOf(router *task.Router, name string) (*source.Function, error) {
+	return router.Functions.(*task.DeployedFunctions).Settings(name)
+}
+
+func TestAMachineWithoutATemplateFindsFunctionsInTheProjects(t *testing.T) {
+	const f = "{Type: AWS::Lambda::Function}"
+	inFolder(t, map[string]string{"a.yaml": "Resources: {Both: " + f + ", First: " + f + "}", "b.yaml": "Resources: {Both: " + f + "}"})
+	router := open(t, local.Options{Definitions: []string{"a.yaml", "./a.yaml", "b.yaml"}}).Router(nil)
+	if found, err := settingsOf(router, "First"); err != nil || found == nil || found.Name != "First" {
+		t.Errorf("got %v, %v", found, err)
+	}
+	_, err := settingsOf(router, "Both")
+	wantError(t, err, `both a.yaml and b.yaml declare the function "Both"`)
+}
+
+func TestAHandlerThatOutlivesItsTimeoutIsAnError(t *testing.T) {
+	inFolder(t, map[string]string{"m.asl.yaml": works})
+	synctest.Test(t, func(t *testing.T) {
+		release := make(chan struct{})
+		defer close(release)
+		job, err := function.InProcess(func() { <-release }, time.Second)
+		check(t, err)
+		m := loadFrom(t, open(t, local.Options{}), "m.asl.yaml").WithHandlers(task.Binding{Name: "Job", Function: job})
+		wantError(t, m.Run(t.Context(), local.Start{Input: value.EmptyObject}).Err, `the handler of "Work" is still running 2 s after its timeout`)
+	})
+}
+
+func TestAMapThatIsNotMockedReadsTheFolder(t *testing.T) {
+	reads := func(name string) string {
+		return strings.ReplaceAll(`{StartAt: NAME, States: {NAME: {Type: Map, End: true,
+			ItemReader: {Resource: "arn:aws:states:::s3:getObject", ReaderConfig: {InputType: JSON}, Parameters: {Bucket: b, Key: k}},
+			ItemProcessor: {ProcessorConfig: {Mode: DISTRIBUTED, ExecutionType: STANDARD}, StartAt: InNAME, States: {InNAME: {Type: Succeed}}}}}}`, "NAME", name)
+	}
+	inFolder(t, map[string]string{"s3/b/k": "[2]", "m.asl.yaml": "{StartAt: P, States: {P: {Type: Parallel, End: true, Branches: [" + reads("A") + ", " + reads("B") + "]}}}"})
+	m, err := loadFrom(t, open(t, local.Options{Services: local.ServiceOptions{S3Dir: "s3"}}), "m.asl.yaml").
+		WithMocks(mock.New("A", mock.Reply{Return: value.MustParse("[1]")}))
+	check(t, err)
+	wantOutput(t, m, "[[1],[2]]")
+	for _, path := range []string{"m.asl.yaml", "gone"} {
+		_, err := local.Open(t.Context(), local.Options{Services: local.ServiceOptions{S3Dir: path}})
+		wantError(t, err, path+" is not a folder")
+	}
+}
+
+func TestRunsShareStateThroughEndpointsFoldersAndAWS(t *testing.T) {
+	for i, options := range []local.Options{
+		{},
+		{Services: local.ServiceOptions{S3Dir: "."}},
+		{Services: local.ServiceOptions{Endpoints: task.Endpoints{"sqs": "http://127.0.0.1:1"}}},
+		{Functions: local.FunctionOptions{Options: function.Options{UseAWS: true}}},
+	} {
+		if got := open(t, options).SharesState(); got != (i > 0) {
+			t.Errorf("%+v gives %t", options, got)
+		}
+	}
+}
+
+func TestAServiceCallIsCheckedAsATaskWouldBe(t *testing.T) {
+	_, err := open(t, local.Options{}).NewServiceCall("sqs:teleport", value.EmptyObject)
+	wantError(t, err, `sqs has no action "teleport"`)
+	project := open(t, local.Options{Cache: &source.Cache{Allow: []string{"aws-sdk:sqs:teleport"}}})
+	_, err = project.NewServiceCall("sqs:teleport", value.EmptyObject)
+	check(t, err)
+	call, err := project.NewServiceCall("sqs:listQueues", value.EmptyObject)
+	check(t, err)
+	_, _, err = project.Call(t.Context(), call)
+	wantError(t, err, "there is no endpoint for sqs")
+}

@@ -1,0 +1,58 @@
+package local_test
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/lockstep-sfn/lockstep/internal/document"
+	"github.com/lockstep-sfn/lockstep/internal/local"
+)
+
+func TestEachKeyOfTheFileSetsItsOption(t *testing.T) {
+	absolute := filepath.ToSlash(t.TempDir())
+	inFolder(t, map[string]string{"cmd/a/x": "", "lockstep.yaml": `
+version: 1
+fixtures: [tests, '` + absolute + `']
+set: {A: 1}
+allow: [new]
+allowStale: true
+functions: {A: cmd/a, B: {env: {N: 1}}}
+moto: true
+endpoints: {sqs: "http://127.0.0.1:1"}
+s3Dir: buckets
+skipCdkRetrier: true
+silence: [{code: C, machine: M, state: S, reason: R}]`})
+	c, err := local.FindConfig()
+	check(t, err)
+	wantText(t, fmt.Sprintln(c.FixturePaths(), c.Cache.Set, c.Cache.Allow, c.Cache.AllowStale, c.Functions.Programs, c.Services, c.SkipCDKRetrier, c.Silenced), nil,
+		"[tests "+absolute+"] map[A:1] [new] true [{A ./cmd/a true}] {map[sqs:http://127.0.0.1:1] buckets {true false}} true [{C M S R}]\n")
+}
+
+func TestTheFileHasTwoNamesAndOnlyTheNearestIsRead(t *testing.T) {
+	for name, want := range map[string]bool{"lockstep.yaml": true, "lockstep.yml": true, "lockstep.json": false} {
+		if local.IsConfigName(name) != want {
+			t.Errorf("IsConfigName(%s) is not %t", name, want)
+		}
+	}
+	inFolder(t, map[string]string{"lockstep.yaml": "version: 1", "inner/lockstep.yml": "version: 1", "inner/a/x": "", "plain/x": ""})
+	c, err := local.FindConfig()
+	check(t, err)
+	wantText(t, c.OthersAbove("x", "plain/x", "inner/x", "inner/a/x"), nil,
+		"inner/lockstep.yml: warning: this file is not read, as it is not the nearest one at or above the working directory\n    to use it, work in its folder")
+	check(t, os.WriteFile("lockstep.yml", nil, 0o666))
+	_, err = local.FindConfig()
+	wantError(t, err, "there are both lockstep.yaml and lockstep.yml")
+}
+
+func TestASilenceMatchesAnyMachineOrStateThatItDoesNotName(t *testing.T) {
+	for silence, want := range map[local.Silence]bool{
+		{Code: "C"}: true, {Code: "C", Machine: "M"}: true, {Code: "C", State: "S"}: true,
+		{Code: "D"}: false, {Code: "C", Machine: "N"}: false, {Code: "C", State: "T"}: false,
+	} {
+		if silence.Matches("M", document.Problem{Code: "C", State: "S"}) != want {
+			t.Errorf("%+v does not give %t", silence, want)
+		}
+	}
+}
