@@ -84,6 +84,9 @@ func TestATestCaseGoesToTheMachinesThatHaveIt(t *testing.T) {
 		check(t, err)
 		wantOutput(t, m, want)
 	}
+	// A machine that the file knows by name takes no other's test case.
+	_, err = load(t, "left").WithTestCase(file, "Twice")
+	wantError(t, err, `has no test case "Twice"`)
 	for testCase, want := range map[string]string{"Twice": "several state machines (A, B)", "Absent": `has no test case "Absent"`} {
 		_, err := top.WithTestCase(file, testCase)
 		wantError(t, err, want)
@@ -117,6 +120,8 @@ func TestAProgramThatCannotBeFoundIsReportedBeforeARun(t *testing.T) {
 	missing.Programs[0].Shared = true
 	result := loadFrom(t, open(t, local.Options{Functions: missing}), "m.asl.yaml").Run(t.Context(), local.Start{Input: value.EmptyObject})
 	wantError(t, result.Err, `function "Job"`)
+	missing.BuildEarly = false
+	check(t, loadFrom(t, open(t, local.Options{Functions: missing}), "m.asl.yaml").Prepare())
 }
 
 // settingsOf returns what a Router knows of a function from templates.
@@ -158,6 +163,11 @@ func TestAMapThatIsNotMockedReadsTheFolder(t *testing.T) {
 		WithMocks(mock.New("A", mock.Reply{Return: value.MustParse("[1]")}))
 	check(t, err)
 	wantOutput(t, m, "[[1],[2]]")
+	check(t, os.WriteFile("top.asl.yaml", []byte(starts("m")), 0o666))
+	top, err := loadFrom(t, open(t, local.Options{Definitions: []string{"m.asl.yaml"}, Services: local.ServiceOptions{S3Dir: "s3"}}), "top.asl.yaml").
+		WithMocks(mock.New("m/B", mock.Reply{Return: value.MustParse("[3]")}))
+	check(t, err)
+	wantOutput(t, top, "[[2],[3]]")
 	for _, path := range []string{"m.asl.yaml", "gone"} {
 		_, err := local.Open(t.Context(), local.Options{Services: local.ServiceOptions{S3Dir: path}})
 		wantError(t, err, path+" is not a folder")
@@ -179,7 +189,9 @@ func TestRunsShareStateThroughEndpointsFoldersAndAWS(t *testing.T) {
 
 func TestAServiceCallIsCheckedAsATaskWouldBe(t *testing.T) {
 	_, err := open(t, local.Options{}).NewServiceCall("sqs:teleport", value.EmptyObject)
-	wantError(t, err, `sqs has no action "teleport"`)
+	wantError(t, err, `aws-sdk:sqs:teleport is not recognized…sqs has no action "teleport"`)
+	_, err = open(t, local.Options{}).NewServiceCall("sqs:listQueues", value.MustParse(`{"MaxResults": "many"}`))
+	wantError(t, err, "MaxResults")
 	project := open(t, local.Options{Cache: &source.Cache{Allow: []string{"aws-sdk:sqs:teleport"}}})
 	_, err = project.NewServiceCall("sqs:teleport", value.EmptyObject)
 	check(t, err)

@@ -56,3 +56,18 @@ func TestASilenceMatchesAnyMachineOrStateThatItDoesNotName(t *testing.T) {
 		}
 	}
 }
+
+func TestAnEndpointMayStandBesideMotoIfThatIsOff(t *testing.T) {
+	inFolder(t, map[string]string{"lockstep.yaml": "{version: 1, moto: false, endpoint: 'http://127.0.0.1:1'}"})
+	_, err := local.FindConfig()
+	check(t, err)
+}
+
+func TestAValueOfTheWrongTypeIsOneMistake(t *testing.T) {
+	for _, key := range []string{"functionTimeout: soon", "silence: [{code: [], reason: R}]"} {
+		inFolder(t, map[string]string{"lockstep.yaml": "version: 1\n" + key})
+		if _, err := local.FindConfig(); len(document.AsProblems(err)) != 1 {
+			t.Errorf("%s: got %v", key, err)
+		}
+	}
+}

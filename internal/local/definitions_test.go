@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/lockstep-sfn/lockstep/internal/document"
@@ -57,6 +58,7 @@ func TestAMachineIsLocatedByItsPathOrItsName(t *testing.T) {
 		{"b", "", "", "the project has 2 state machines: flow, other\n    name one of them"},
 		{"a b", "flow", "", `"flow" may mean flow (a/flow.asl.yaml) or flow (b/flow.asl.yaml): give the path too`},
 		{"b", "", "othre", "the project has no state machine \"othre\", only flow, other\n    did you mean \"other\"?"},
+		{"empty.yaml", "", "flow", `the project has no state machine "flow", only `},
 		{"b", "absent", "", `there is no file absent, and the project has no state machine "absent", only flow, other`},
 		{"gone.json", "flow", "", "gone.json: cannot read: no such file or directory"},
 	} {
@@ -88,6 +90,20 @@ func TestLoadAllTakesEveryMachineThatIsChosen(t *testing.T) {
 	}
 	_, err := project.LoadAll("bad", source.Options{})
 	wantError(t, err, "b.asl.yaml:1:1: ")
+}
+
+func TestANestedStackIsLoadedOnlyThroughItsParent(t *testing.T) {
+	inFolder(t, map[string]string{
+		"t.yaml":        "Resources: {N: {Type: AWS::Serverless::Application, Properties: {Location: nested.yaml}}, " + machineResource("Own", done) + "}",
+		"nested.yaml":   "Resources: {M: {Type: AWS::Serverless::StateMachine, Properties: {DefinitionUri: flow.asl.yaml}}}",
+		"flow.asl.yaml": done,
+	})
+	options := local.Options{Definitions: []string{"."}, Cache: new(source.Cache)}
+	paths, err := options.DefinitionPaths()
+	wantText(t, paths, err, "[t.yaml]")
+	if _, _, err := options.Locate("", source.Options{Machine: "Absent"}); !errors.Is(err, source.ErrNoMachine) {
+		t.Errorf("got %v", err)
+	}
 }
 
 func TestAFileThatATemplateDeploysIsKnownHoweverItsPathIsSpelled(t *testing.T) {
@@ -170,4 +186,17 @@ func TestADraftListsWhatCanBeReadAndWhatNeedsAValue(t *testing.T) {
 	check(t, os.Rename("lockstep.yaml", "lockstep.yml"))
 	_, err = local.DraftConfig([]string{"."})
 	wantError(t, err, "lockstep.yml already exists")
+}
+
+func TestADraftListsAnOldAssemblyAndATemplateThatIsPartlyInS3(t *testing.T) {
+	inFolder(t, map[string]string{
+		"cdk.json":              "{}",
+		"cdk.out/manifest.json": `{"artifacts": {"S": {"type": "aws:cloudformation:stack", "properties": {"templateFile": "S.yaml"}}}}`,
+		"cdk.out/S.yaml":        "Resources: {Remote: {Type: AWS::Serverless::StateMachine, Properties: {DefinitionUri: 's3://b/k'}}, " + machineResource("M", done) + "}",
+	})
+	check(t, os.Chtimes("cdk.out/manifest.json", time.Time{}, time.Unix(1, 0)))
+	draft, err := local.DraftConfig([]string{"."})
+	check(t, err)
+	wantText(t, draft.Listed[0].Machines, nil, "[M]")
+	wantError(t, draft.Listed[0].Problems, `"Remote" is in S3`)
 }

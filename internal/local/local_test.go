@@ -180,6 +180,9 @@ func TestAFileInAFolderThatAnyoneCanWriteToIsPassedOver(t *testing.T) {
 	}
 	inFolder(t, map[string]string{"lockstep.yaml": "{version: 1}", "mine/x": ""})
 	check(t, os.Chmod(".", 0o777|os.ModeSticky))
+	if config, err := local.FindConfig(); err != nil || config.File == "" {
+		t.Errorf("in the folder itself, got %v, %v", config, err)
+	}
 	t.Chdir("mine")
 	if config, err := local.FindConfig(); err != nil || config.File != "" {
 		t.Errorf("got %v, %v", config, err)

@@ -90,6 +90,10 @@ func TestMachinesAndFunctionsGetTheResourcesAtTheEndpoint(t *testing.T) {
 	check(t, err)
 	wantText(t, f.Environment, nil, "map[QUEUE:http://127.0.0.1/real]")
 
+	if f, err := settingsOf(project.Router(set), "Absent"); f != nil || err != nil {
+		t.Errorf("got %v, %v", f, err)
+	}
+
 	release, err := top.Acquire(t.Context())
 	check(t, err)
 	release()

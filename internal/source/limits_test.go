@@ -3,6 +3,7 @@ package source
 // The limits are those in docs/limits.md. Where reaching one would take long, a test starts the count near it.
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 	"testing"
@@ -65,6 +66,7 @@ func TestEachWayOfMakingTextCountsTowardsTheLimit(t *testing.T) {
 		"!Join [" + long + ", [a, b]]",
 		"!Join ['', [" + strings.Repeat("a,", 200) + "]]",
 		"!Sub " + long,
+		"!ToJsonString [" + long + "]",
 		"!Sub ['${a}', {a: " + long + "}]",
 		"!Sub '" + strings.Repeat("${!a}", 200) + "'",
 	} {
@@ -131,6 +133,15 @@ func TestADefinitionMayHaveAsManyCharactersAsAWSAllows(t *testing.T) {
 		writeFile(t, "m.json", c.text)
 		_, err := mustLoad(t, "m.json", Options{}).Compile()
 		wantProblems(t, err, c.want...)
+	}
+}
+
+func TestAFileThatIsTooLargeToParseIsUnreadable(t *testing.T) {
+	inFolder(t, "")
+	writeFile(t, "cdk.out", strings.Repeat("x", 8<<20+1))
+	_, err := Open("cdk.out", nil)
+	if !errors.Is(err, document.ErrUnreadable) || strings.Contains(err.Error(), "cdk synth") {
+		t.Errorf("got %v", err)
 	}
 }
 
