@@ -192,6 +192,8 @@ func TestAServiceCallIsCheckedAsATaskWouldBe(t *testing.T) {
 	wantError(t, err, `aws-sdk:sqs:teleport is not recognized…sqs has no action "teleport"`)
 	_, err = open(t, local.Options{}).NewServiceCall("sqs:listQueues", value.MustParse(`{"MaxResults": "many"}`))
 	wantError(t, err, "MaxResults")
+	_, err = open(t, local.Options{}).NewServiceCall("sqs:sendMessage", value.MustParse(`{"QueueUrl": "q", "MessageBody": "m", "MessageAttributes": {"a": {"StringValue": "b"}}}`))
+	wantError(t, err, "DataType")
 	project := open(t, local.Options{Cache: &source.Cache{Allow: []string{"aws-sdk:sqs:teleport"}}})
 	_, err = project.NewServiceCall("sqs:teleport", value.EmptyObject)
 	check(t, err)

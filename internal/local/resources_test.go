@@ -125,13 +125,22 @@ func TestMotoIsTheEndpointWhileTheProjectIsOpen(t *testing.T) {
 		wantText(t, m.Endpoints(), nil, fmt.Sprint(want))
 		project.Close()
 		q.wantChanges(t, changes)
+		wantMotoEnded(t)
 
-		text, err := os.ReadFile("pid")
-		check(t, err)
-		pid, err := strconv.Atoi(strings.TrimSpace(string(text)))
-		check(t, err)
-		if process, err := os.FindProcess(pid); err == nil && process.Signal(syscall.Signal(0)) == nil {
-			t.Error("moto_server is still running")
-		}
+		services.S3Dir = "gone"
+		_, err = local.Open(t.Context(), local.Options{Services: services})
+		wantError(t, err, "gone is not a folder")
+		wantMotoEnded(t)
+	}
+}
+
+func wantMotoEnded(t *testing.T) {
+	t.Helper()
+	text, err := os.ReadFile("pid")
+	check(t, err)
+	pid, err := strconv.Atoi(strings.TrimSpace(string(text)))
+	check(t, err)
+	if process, err := os.FindProcess(pid); err == nil && process.Signal(syscall.Signal(0)) == nil {
+		t.Error("moto_server is still running")
 	}
 }

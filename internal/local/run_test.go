@@ -50,6 +50,17 @@ func TestEachWarningAboutAMachineIsGivenOnce(t *testing.T) {
 	}
 }
 
+func TestAFunctionsWarningsAreGivenWhenItRuns(t *testing.T) {
+	inFolder(t, map[string]string{"t.yaml": "Resources: {F: {Type: AWS::Lambda::Function, Properties: {Environment: {Variables: {A: !ImportValue shared}}}}, " +
+		machineResource("M", only(`Resource: "arn:aws:lambda:us-east-1:123456789012:function:F"`)) + "}"})
+	var warning error
+	m := loadFrom(t, open(t, local.Options{Warn: func(err error) { warning = err }}), "t.yaml")
+	f, err := function.InProcess(func() {}, 0)
+	check(t, err)
+	check(t, run(t, m.WithHandlers(task.Binding{Name: "F", Function: f})).Err)
+	wantError(t, warning, "${shared} has no value")
+}
+
 func TestWhatWouldStopARunStopsTheLoading(t *testing.T) {
 	inFolder(t, map[string]string{"top.asl.yaml": starts("a"), "m.asl.yaml": only(`Resource: "arn:aws:states:::sns:publish", Parameters: {Message: m}`)})
 	_, err := open(t, local.Options{Definitions: []string{"gone.json"}}).Load("top.asl.yaml", source.Options{})
@@ -76,6 +87,19 @@ func TestPreferredDefinitionsComeBeforeAMachinesOwnDeployment(t *testing.T) {
 			t.Errorf("got %v", err)
 		}
 	}
+}
+
+func TestAChildIsInItsParentsStageEvenIfTheAssemblyIsPreferred(t *testing.T) {
+	const stage = `"%s": {"type": "cdk:cloud-assembly", "properties": {"directoryName": "%[1]s"}}`
+	files := map[string]string{"cdk.out/manifest.json": `{"artifacts": {` + fmt.Sprintf(stage, "Dev") + ", " + fmt.Sprintf(stage, "Prod") + "}}"}
+	for _, name := range []string{"Dev", "Prod"} {
+		files["cdk.out/"+name+"/manifest.json"] = `{"artifacts": {"` + name + `": {"type": "aws:cloudformation:stack", "properties": {"templateFile": "S.yaml"}}}}`
+		files["cdk.out/"+name+"/S.yaml"] = "Resources: {" + machineResource("top", starts("inner")) + ", " + machineResource("inner", done) + "}"
+	}
+	inFolder(t, files)
+	top, err := open(t, local.Options{Definitions: []string{"cdk.out"}, Preferred: []string{"cdk.out"}}).Load("cdk.out", source.Options{Machine: "Prod/top"})
+	check(t, err)
+	wantText(t, child(t, top, "inner").Definition.Resource.Label(), nil, "Prod/inner")
 }
 
 func TestAChildOfAJSONataMachineIsKnownBeforeItRuns(t *testing.T) {

@@ -66,7 +66,7 @@ func TestWhichFilesAreAnAppsSources(t *testing.T) {
 	const definition = `{"StartAt": "A"}`
 	inFolder(t, "-- cdk.json --\n{}\n-- app.ts --\n"+
 		"read('single.txt', `back.txt`, 'a/under-score_1.v2.txt', 'a.html', 'a.log', 'a.history.json', 'my long.txt'); bare.txt\n"+
-		"-- b.py.ts --\n-- notes.txt --\n'noted.txt'")
+		"-- b.py.ts --\n-- b.ts/x --\n-- notes.txt --\n'noted.txt'")
 	writeFileAt(t, "cdk.out/manifest.json", manifestOfNothing, synthesized)
 	for _, c := range []struct {
 		names, text string
@@ -74,7 +74,7 @@ func TestWhichFilesAreAnAppsSources(t *testing.T) {
 	}{
 		{"a.ts a.tsx a.mts a.cts a.js a.jsx a.mjs a.cjs a.py a.go a.java a.kt a.cs a.fs a.rs a.rb", "", true},
 		{"cdk.context.json package.json requirements.txt pyproject.toml go.mod pom.xml", "", true},
-		{"latest.ts a.test.b.ts my_test_a.py myconftest.py TestsA.java my.jest.config.js a.d.tsx b.py", "", true},
+		{"latest.ts a.test.b.ts my_test_a.py myconftest.py TestsA.java my.jest.config.js a.d.tsx b.py b.js", "", true},
 		{"single.txt back.txt under-score_1.v2.txt", "", true},
 		{"a.json a.yaml a.yml a.asl a.JSON", definition, true},
 		{"cut.json", definition[:12], true},
