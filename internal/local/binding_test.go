@@ -69,6 +69,14 @@ func TestAChildIsLookedForAmongItsAncestorsAndTheirNeighbours(t *testing.T) {
 	wantText(t, child(t, copied, "beside").Definition.File+" "+child(t, top, "given").Name(), nil, "t.yaml given")
 }
 
+func TestAFamilyLeavesItsCallersListAlone(t *testing.T) {
+	inFolder(t, family())
+	machines := []*local.Machine{load(t, "top"), nil}
+	if members := local.Family(machines[:1]...); len(members) != 4 || machines[1] != nil {
+		t.Errorf("got %d machines", len(members))
+	}
+}
+
 func TestATestCaseGoesToTheMachinesThatHaveIt(t *testing.T) {
 	inFolder(t, map[string]string{"lockstep.yaml": "{version: 1, definitions: .}", "top.asl.yaml": starts("left"), "left.asl.yaml": works, "mocks.json": `{
 		"StateMachines": {
@@ -192,8 +200,8 @@ func TestAServiceCallIsCheckedAsATaskWouldBe(t *testing.T) {
 	wantError(t, err, `aws-sdk:sqs:teleport is not recognized…sqs has no action "teleport"`)
 	_, err = open(t, local.Options{}).NewServiceCall("sqs:listQueues", value.MustParse(`{"MaxResults": "many"}`))
 	wantError(t, err, "MaxResults")
-	_, err = open(t, local.Options{}).NewServiceCall("sqs:sendMessage", value.MustParse(`{"QueueUrl": "q", "MessageBody": "m", "MessageAttributes": {"a": {"StringValue": "b"}}}`))
-	wantError(t, err, "DataType")
+	_, err = open(t, local.Options{}).NewServiceCall("sqs:listQueues", value.MustParse(`{"Colour.$": "$"}`))
+	wantError(t, err, "Colour") // In a definition this is only a warning.
 	project := open(t, local.Options{Cache: &source.Cache{Allow: []string{"aws-sdk:sqs:teleport"}}})
 	_, err = project.NewServiceCall("sqs:teleport", value.EmptyObject)
 	check(t, err)

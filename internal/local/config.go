@@ -11,6 +11,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/lockstep-sfn/lockstep/internal/document"
@@ -77,7 +78,19 @@ func (c *Config) FixturePaths() []string {
 }
 
 // IsConfigName reports whether a file of that name is a project's lockstep.yaml.
-func IsConfigName(name string) bool { return name == "lockstep.yaml" || name == "lockstep.yml" }
+func IsConfigName(name string) bool { return slices.Contains(configNames, name) }
+
+var configNames = []string{"lockstep.yaml", "lockstep.yml"}
+
+// configsIn returns the paths of a folder's lockstep.yaml under either name.
+func configsIn(dir string) (paths []string) {
+	for _, name := range configNames {
+		if path := filepath.Join(dir, name); exists(path) {
+			paths = append(paths, path)
+		}
+	}
+	return paths
+}
 
 // FindConfig reads the lockstep.yaml in the working directory, or else the
 // nearest one above it. If there is none, it returns an empty Config.
@@ -105,14 +118,11 @@ func configAbove(start string) (string, error) {
 		if dir != start && info.Mode()&fs.ModeSticky != 0 {
 			continue
 		}
-		long, short := filepath.Join(dir, "lockstep.yaml"), filepath.Join(dir, "lockstep.yml")
-		switch {
-		case exists(long) && exists(short):
-			return "", fmt.Errorf("there are both %s and %s: keep one", long, short)
-		case exists(long):
-			return long, nil
-		case exists(short):
-			return short, nil
+		switch paths := configsIn(dir); len(paths) {
+		case 1:
+			return paths[0], nil
+		case 2:
+			return "", fmt.Errorf("there are both %s and %s: keep one", paths[0], paths[1])
 		}
 	}
 }

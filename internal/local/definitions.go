@@ -20,8 +20,8 @@ import (
 // ErrNoDefinition says that no path was given, and that the project lists none.
 var ErrNoDefinition = errors.New(`no definition is named, and no lockstep.yaml here or above lists any under "definitions"`)
 
-// DefinitionPaths returns the Definitions, with each folder replaced by what it holds. An ASL file or
-// nested stack that a template in the same folder deploys is left out, or its machines would count twice.
+// DefinitionPaths returns the Definitions, with each folder replaced by what it holds. An ASL file
+// that a template in the same folder deploys is left out, or its machine would count twice.
 func (o *Options) DefinitionPaths() (paths []string, err error) {
 	for _, root := range o.Definitions {
 		found, err := o.Cache.Search(root)
@@ -35,13 +35,8 @@ func (o *Options) DefinitionPaths() (paths []string, err error) {
 			}
 			definitions, _ := o.Cache.Find(path, source.Options{}) // An error is reported when the machine is used.
 			for _, d := range definitions {
-				if !d.InTemplate {
-					continue
-				}
-				for _, file := range []string{d.File, d.Resource.Position().File} {
-					if filepath.Clean(file) != path {
-						deployed[filepath.Clean(file)] = true
-					}
+				if file := filepath.Clean(d.File); file != path {
+					deployed[file] = true
 				}
 			}
 		}
@@ -108,6 +103,8 @@ func (o *Options) locate(path string, choice source.Options, search func() ([]st
 		}
 	case len(holders) > 1:
 		return "", choice, fmt.Errorf("%q may mean %s: give the path too", choice.Machine, strings.Join(chosen, " or "))
+	case len(all) == 0:
+		return "", choice, fmt.Errorf("there is %w in %s", source.ErrNoMachine, strings.Join(paths, ", "))
 	}
 	message := fmt.Sprintf("the project has no state machine %q, only %s", choice.Machine, strings.Join(all, ", "))
 	if path != "" {

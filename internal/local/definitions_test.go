@@ -58,7 +58,7 @@ func TestAMachineIsLocatedByItsPathOrItsName(t *testing.T) {
 		{"b", "", "", "the project has 2 state machines: flow, other\n    name one of them"},
 		{"a b", "flow", "", `"flow" may mean flow (a/flow.asl.yaml) or flow (b/flow.asl.yaml): give the path too`},
 		{"b", "", "othre", "the project has no state machine \"othre\", only flow, other\n    did you mean \"other\"?"},
-		{"empty.yaml", "", "flow", `the project has no state machine "flow", only `},
+		{"empty.yaml", "", "flow", "there is no state machine in empty.yaml"},
 		{"b", "absent", "", `there is no file absent, and the project has no state machine "absent", only flow, other`},
 		{"gone.json", "flow", "", "gone.json: cannot read: no such file or directory"},
 	} {
@@ -137,7 +137,7 @@ func TestTheFilesNamesMustBeInItsDefinitions(t *testing.T) {
 		"mocks: {Work: {return: 1}, flow/Work: {return: 1}}": "",
 		"functions: {Job: {}, Spare: {}}":                    "",
 		"set: {Job: x}":                                      "",
-		"mocks: {Wrok: {return: 1}}":                         `lockstep.yaml:2:9: the mock "Wrok" names no Task state of the project's definitions…did you mean "Work"?`,
+		"mocks: {Workk: {return: 1}}":                        `lockstep.yaml:2:9: the mock "Workk" names no Task state of the project's definitions…did you mean "Work"?`,
 		"mocks: {M/Work: {return: 1}}":                       `the mock "M/Work" names no Task state`,
 		"functions: {Jobb: {}}":                              `lockstep.yaml:2:13: no machine of the project calls a function "Jobb"…did you mean "Job"?`,
 		"set: {Stage: x}":                                    `lockstep.yaml:2:7: warning: "Stage" is set, but no definition uses it`,

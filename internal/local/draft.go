@@ -70,10 +70,8 @@ func DraftConfig(roots []string) (*Draft, error) {
 }
 
 func refuseExistingConfig() error {
-	for _, name := range []string{"lockstep.yaml", "lockstep.yml"} {
-		if exists(name) {
-			return fmt.Errorf("%s already exists, and is left as it is", name)
-		}
+	if paths := configsIn("."); paths != nil {
+		return fmt.Errorf("%s already exists, and is left as it is", paths[0])
 	}
 	return nil
 }

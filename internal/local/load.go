@@ -78,7 +78,7 @@ func (p *Project) LoadAll(root string, choice source.Options) (machines []*Machi
 			return nil, err
 		}
 		chosen, err := deployment.Select(choice.Machine)
-		if err != nil && (len(paths) == 1 || !errors.Is(err, source.ErrNoMachine)) {
+		if err != nil && len(paths) == 1 { // Among several paths, most do not have the chosen machine.
 			return nil, err
 		}
 		for _, each := range chosen {

@@ -16,6 +16,7 @@ import (
 	"context"
 	"sync"
 
+	"github.com/lockstep-sfn/lockstep/internal/engine"
 	"github.com/lockstep-sfn/lockstep/internal/source"
 	"github.com/lockstep-sfn/lockstep/internal/task/mock"
 )
@@ -48,7 +49,7 @@ type Project struct {
 	options   Options
 	ctx       context.Context // of work that outlives a run, such as a build
 	functions *functions
-	services  *services
+	storage   engine.Storage
 	resources resources
 
 	compiled  Memo[compiledKey, *compiled]
@@ -67,7 +68,7 @@ func Open(ctx context.Context, options Options) (p *Project, err error) {
 	if err := p.openResources(); err != nil {
 		return nil, err
 	}
-	p.services, err = openServices(p.options.Services)
+	p.storage, err = openStorage(p.options.Services)
 	if err == nil {
 		p.functions, err = p.openFunctions()
 	}

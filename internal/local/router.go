@@ -35,7 +35,5 @@ func (p *Project) Router(set map[string]string) *task.Router {
 
 // newRouter returns the part of a Router that is the same for every machine.
 func (p *Project) newRouter() *task.Router {
-	router := &task.Router{Fallback: p.options.Fallback, Hint: p.options.Hint}
-	p.services.bind(router)
-	return router
+	return &task.Router{Fallback: p.options.Fallback, Hint: p.options.Hint, Endpoints: p.options.Services.Endpoints}
 }

@@ -42,8 +42,7 @@ func (p *Project) NewServiceCall(action string, parameters value.Value) (*Servic
 // Call sends a request to its service's endpoint, past any mock or role. It
 // returns the response, or else the service's refusal as a Task would see it.
 func (p *Project) Call(ctx context.Context, call *ServiceCall) (value.Value, *engine.Failure, error) {
-	router := &task.Router{}
-	p.services.bind(router)
+	router := &task.Router{Endpoints: p.options.Services.Endpoints}
 	result := engine.Run(ctx, engine.Request{Machine: call.machine, Input: value.EmptyObject, Tasks: router}, engine.Config{})
 	if errors.Is(result.Err, task.ErrUnanswered) {
 		return nil, nil, fmt.Errorf("there is no endpoint for %s to send this call to", call.service)
@@ -53,5 +52,5 @@ func (p *Project) Call(ctx context.Context, call *ServiceCall) (value.Value, *en
 
 // SharesState reports whether one run could see what another did, through a service or a folder.
 func (p *Project) SharesState() bool {
-	return len(p.services.endpoints) > 0 || p.services.storage != nil || p.options.Functions.UseAWS
+	return len(p.options.Services.Endpoints) > 0 || p.storage != nil || p.options.Functions.UseAWS
 }

@@ -19,29 +19,22 @@ type ServiceOptions struct {
 	Resources ResourceOptions
 }
 
-type services struct {
-	endpoints task.Endpoints
-	storage   engine.Storage
-}
-
-func openServices(options ServiceOptions) (*services, error) {
-	s := &services{endpoints: options.Endpoints}
-	if url := options.Endpoints.URL("s3"); url != "" {
-		s.storage = s3dir.Endpoint(url)
-	}
+// openStorage returns what Distributed Maps read and write, or nil.
+func openStorage(options ServiceOptions) (engine.Storage, error) {
 	if options.S3Dir != "" {
 		if info, err := os.Stat(options.S3Dir); err != nil || !info.IsDir() {
 			return nil, fmt.Errorf("%s is not a folder, so it cannot stand in for S3", options.S3Dir)
 		}
-		s.storage = s3dir.Folder(options.S3Dir)
+		return s3dir.Folder(options.S3Dir), nil
 	}
-	return s, nil
+	if url := options.Endpoints.URL("s3"); url != "" {
+		return s3dir.Endpoint(url), nil
+	}
+	return nil, nil
 }
 
-func (s *services) bind(router *task.Router) { router.Endpoints = s.endpoints }
-
 // Storage returns what Distributed Maps read and write, or nil.
-func (p *Project) Storage() engine.Storage { return p.services.storage }
+func (p *Project) Storage() engine.Storage { return p.storage }
 
 // Storage returns that of the machine's project.
 func (m *Machine) Storage() engine.Storage { return m.project.Storage() }

@@ -62,11 +62,10 @@ func (r *resource) checkAttribute(attribute string, reference text) error {
 func (s *stack) checkRef(name text) error {
 	id, attribute, hasDot := strings.Cut(name.string, ".")
 	r := s.byID[id]
-	if !hasDot || r == nil {
+	if !hasDot || r == nil || slices.Contains(samReferences[r.typeName], attribute) {
 		return nil
 	}
-	isWellKnown := attributesByType()[plainType(r.typeName)] != nil
-	if !isWellKnown || slices.Contains(samReferences[r.typeName], attribute) {
+	if strings.HasPrefix(plainType(r.typeName), samPrefix) { // We do not list what SAM adds for its other types, such as Api.Stage.
 		return nil
 	}
 	return document.Problem{Position: name.at(0), Message: fmt.Sprintf("Ref cannot give an attribute of %q", id), Suggestion: "use Fn::GetAtt"}
@@ -76,9 +75,6 @@ func (s *stack) checkRef(name text) error {
 // One in a policy or an output stops the deployment just as one in a definition does.
 func (d *Deployment) checkAttributes() map[*stack]document.Problems {
 	found := map[*stack]document.Problems{}
-	if d.stage == nil {
-		return found
-	}
 	for _, s := range d.stage.stacks {
 		c := attributeChecker{deployment: d}
 		c.visit(s.root().get("Globals"))

@@ -1,7 +1,6 @@
 package source
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -13,7 +12,7 @@ import (
 
 // Compile returns the machine, ready to run. The error is document.Problems.
 func (d *Definition) Compile() (*asl.Machine, error) {
-	machine, diagnostics := asl.Compile(d.Value, asl.Options{Express: d.Express, Allow: d.Deployment.allow})
+	machine, diagnostics := d.compile(asl.Options{})
 	problems := d.textProblems(func(string) bool { return true })
 	for _, diagnostic := range diagnostics {
 		if diagnostic.Warning {
@@ -34,6 +33,11 @@ func (d *Definition) Compile() (*asl.Machine, error) {
 	return machine, nil
 }
 
+func (d *Definition) compile(o asl.Options) (*asl.Machine, []asl.Diagnostic) {
+	o.Express, o.Allow = d.Express, d.Deployment.allow
+	return asl.Compile(d.Value, o)
+}
+
 // CompilerWarnings returns the compiler's warnings about the definition's machine.
 func (d *Definition) CompilerWarnings(m *asl.Machine) (warnings document.Problems) {
 	for _, warning := range m.Warnings {
@@ -48,13 +52,13 @@ func (d *Definition) CompilerWarnings(m *asl.Machine) (warnings document.Problem
 func (d *Definition) Validate() (*asl.Machine, document.Problems) {
 	neverFilled := func(name string) bool { return !d.deploymentFills(name) }
 	problems := append(d.textProblems(neverFilled), d.quotedNumberProblems()...)
-	machine, diagnostics := asl.Compile(d.Value, asl.Options{Express: d.Express, Allow: d.Deployment.allow, Placeholders: true, Strict: true})
+	machine, diagnostics := d.compile(asl.Options{Placeholders: true, Strict: true})
 	for _, diagnostic := range diagnostics {
 		problems = append(problems, d.problem(diagnostic))
 	}
 	// That compilation accepted every placeholder. A second one finds where AWS would refuse one that stays as text.
 	if d.InTemplate && len(d.unfilled) > 0 {
-		_, diagnostics = asl.Compile(d.Value, asl.Options{Express: d.Express, Allow: d.Deployment.allow})
+		_, diagnostics = d.compile(asl.Options{})
 		for _, diagnostic := range diagnostics {
 			if name := d.unfilledAt(diagnostic); name != "" && neverFilled(name) && !diagnostic.Warning {
 				problems = append(problems, d.valueNeeded(name, d.Locate(diagnostic.Path)))
@@ -143,15 +147,13 @@ func (d *Definition) problem(diagnostic asl.Diagnostic) document.Problem {
 	return document.Problem{
 		Position:   d.locate(diagnostic.Path, diagnostic.AtKey),
 		Code:       diagnostic.Code,
-		Message:    cmp.Or(diagnostic.Plain, diagnostic.Message),
+		Message:    diagnostic.Plain,
 		Suggestion: diagnostic.Suggestion,
 		Warning:    diagnostic.Warning,
 	}
 }
 
 func inFileOrder(problems document.Problems) document.Problems {
-	slices.SortStableFunc(problems, func(a, b document.Problem) int {
-		return cmp.Or(cmp.Compare(a.File, b.File), a.Line-b.Line, a.Column-b.Column)
-	})
+	problems.Sort()
 	return slices.Compact(problems)
 }

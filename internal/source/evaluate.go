@@ -3,7 +3,6 @@ package source
 import (
 	"errors"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -154,7 +153,7 @@ func (e *evaluator) localFile(location node) string {
 		return ""
 	}
 	url := e.text(location).string
-	if asset := location.stack.stage.assets[filepath.Base(url)]; asset != "" {
+	if asset := location.stack.stage.asset(url); asset != "" {
 		return asset
 	}
 	if url == "" || strings.Contains(url, "://") || strings.Contains(url, "${") {
@@ -241,7 +240,7 @@ func (e *evaluator) text(n node) text {
 
 // scalarText returns v, which is the value of n, as text. It fails if v is not a string, number or boolean.
 func (e *evaluator) scalarText(n node, v value.Value) text {
-	if v == nil || v.Kind() == value.KindNull || v.Kind() >= value.KindArray {
+	if !isScalar(v) {
 		e.fail(n, "a string is needed here")
 		return n.locate("")
 	}
@@ -324,9 +323,9 @@ func (e *evaluator) lookUp(name string) (string, bool) {
 func (e *evaluator) withoutDynamicReferences(t text, quote func(string) string) text {
 	var edits []edit
 	for done := 0; ; {
-		before, rest, opened := strings.Cut(t.string[done:], "{{resolve:")
-		name, _, closed := strings.Cut(rest, "}}")
-		if !opened || !closed {
+		before, rest, _ := strings.Cut(t.string[done:], "{{resolve:")
+		name, _, found := strings.Cut(rest, "}}")
+		if !found {
 			return t.apply(edits)
 		}
 		start := done + len(before)

@@ -123,7 +123,7 @@ func (e *evaluator) deployedName(r *resource) string {
 	if name := e.optionalText(property); name != "" {
 		return name
 	}
-	if function, _ := property.call(); function != "" && e.isUndecided(property) || !hasKnownNaming(r.typeName) {
+	if e.isUndecided(property) || !hasKnownNaming(r.typeName) {
 		return placeholder(r.label())
 	}
 	name := generatedNamePattern(r, r.id)
@@ -174,9 +174,6 @@ var typesWithoutARN = []string{"AWS::Athena::WorkGroup", "AWS::Glue::Crawler", "
 func (a *accountReader) presetReferences(r *resource) {
 	switch {
 	case r.typeName == samMachine || r.typeName == samFunction:
-		if r.stack.byID[r.id+"Role"] != nil { // The template has a resource of its own where SAM would put the role.
-			return
-		}
 		name := generatedNamePattern(r, r.id+"Role")
 		a.madeBySAM[samRole(r, "")] = name
 		a.madeBySAM[samRole(r, ".Arn")] = roleARN(a.lenientText(r.property("RolePath")), name)
@@ -217,10 +214,8 @@ func (a *accountReader) addResource(declared *Resource) {
 	if slices.Contains(typesWithoutARN, r.Type) {
 		r.iam.Reference = namingOf(r.Type).arn(placeholder(r.id))
 	}
-	seen := map[string]bool{"": true, iam.Computed: true}
 	for _, text := range []string{r.iam.ARN, a.reference(r.stack, r.id), a.physicalName(r.resource), a.lenientText(r.property("AliasName"))} {
-		if !seen[text] {
-			seen[text] = true
+		if text != "" && text != iam.Computed {
 			a.byReference[text] = append(a.byReference[text], r)
 		}
 	}
@@ -243,8 +238,7 @@ func arnReference(r *resource) string {
 
 // publish adds a resource to the account, once its policies are complete.
 func (a *accountReader) publish(r *accountResource) {
-	isPartOfFunction := r.Type == "AWS::Lambda::Alias" || r.Type == "AWS::Lambda::Version"
-	if r.standIn == "" || isPartOfFunction {
+	if r.standIn == "" { // An alias or a version has none, and is found as part of its function.
 		return
 	}
 	a.account.Add(r.standIn, &r.iam)

@@ -3,7 +3,6 @@ package source
 // This file reads the policies that resources have: a queue's, a function's, a key's and so on.
 
 import (
-	"cmp"
 	"strings"
 
 	"github.com/lockstep-sfn/lockstep/internal/aws/arn"
@@ -99,7 +98,7 @@ func (a *accountReader) readFunctionPermission(r *accountResource) {
 	uncertainty := r.uncertainty
 	for _, condition := range []string{"PrincipalOrgID", "SourceArn", "SourceAccount"} {
 		if r.property(condition).value != nil {
-			uncertainty = cmp.Or(uncertainty, r.id+" has a "+condition)
+			uncertainty = r.id + " has a " + condition
 		}
 	}
 	a.givePolicy(function, iam.ParseStatement(statement.Object()).Uncertain(uncertainty))

@@ -58,7 +58,7 @@ func (w *PolicyWriter) ARN(name string) string {
 	} else if d.InTemplate {
 		text = nameWithin().ReplaceAllString(text, "*")
 	}
-	if parsed, ok := arn.Parse(text); ok && parsed.AccountID == account {
+	if parsed, _ := arn.Parse(text); parsed.AccountID == account {
 		parsed.Partition = "${AWS::Partition}"
 		text = strings.Replace(parsed.String(), ":"+region+":", ":${AWS::Region}:", 1)
 	}

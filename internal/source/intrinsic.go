@@ -159,9 +159,9 @@ func (e *evaluator) sub(argument node) text {
 	t := e.text(pattern)
 	var edits []edit
 	for done := 0; e.err == nil; {
-		before, rest, opened := strings.Cut(t.string[done:], "${")
-		name, _, closed := strings.Cut(rest, "}")
-		if !opened || !closed {
+		before, rest, _ := strings.Cut(t.string[done:], "${")
+		name, _, found := strings.Cut(rest, "}")
+		if !found {
 			break
 		}
 		start := done + len(before)

@@ -26,6 +26,7 @@ const (
 	maxEnvironmentBytes = 4096 // of the names and values together
 	maxTimeout          = 900 * time.Second
 	maxLayers           = 5
+	minMemorySize       = 128
 )
 
 // reservedVariables are set by Lambda, which refuses a function that sets one too.
@@ -132,13 +133,16 @@ func (d *Deployment) findNamesThatFunctionsUse() map[string]bool {
 
 func readFunction(r *Resource) *Function {
 	e := r.Deployment.evaluator()
-	f := &Function{Resource: r, Name: e.physicalName(r.resource), Aliases: slices.Compact(r.names())}
+	f := &Function{Resource: r, Name: e.physicalName(r.resource), Aliases: r.names()}
 	f.Runtime, f.Handler = e.setting(r.property("Runtime")), e.setting(r.property("Handler"))
 	f.Timeout = time.Duration(e.positive(r.property("Timeout"), defaultTimeout)) * time.Second
 	if f.Timeout > maxTimeout {
 		e.refuseFunction(r.property("Timeout"), "the Timeout of the function %q is above Lambda's limit of %.0f seconds", f.Name, maxTimeout.Seconds())
 	}
 	f.MemorySize = e.positive(r.property("MemorySize"), defaultMemorySize)
+	if f.MemorySize < minMemorySize {
+		e.refuseFunction(r.property("MemorySize"), "the MemorySize of the function %q is below Lambda's minimum of %d MB", f.Name, minMemorySize)
+	}
 	f.Code = e.code(r.resource)
 	f.BuildMethod = r.buildMethod()
 	if f.BuildMethod != "" {
@@ -247,7 +251,7 @@ func (e *evaluator) code(r *resource) Code {
 	case location.value == nil && r.typeName == samFunction: // `sam build` then takes the template's folder
 		path = filepath.Dir(r.document.File)
 	case key.value != nil:
-		path = r.stack.stage.assets[filepath.Base(e.text(key).string)]
+		path = r.stack.stage.asset(e.text(key).string)
 	default:
 		path = e.localFile(location)
 	}

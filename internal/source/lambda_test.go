@@ -15,6 +15,8 @@ func TestAFunctionMayReachEachOfLambdasLimits(t *testing.T) {
 		"Timeout: 900":            nil,
 		"Timeout: 901":            {"limit of 900 seconds"},
 		"Timeout: 1.5":            {"a whole number above 0"},
+		"MemorySize: 128":         nil,
+		"MemorySize: 127":         {"below Lambda's minimum of 128 MB"},
 		"Layers: [b, c, d, e]":    nil,
 		"Layers: [b, c, d, e, f]": {"limit of 5"},
 		variables(4096):           nil,

@@ -12,9 +12,9 @@ import (
 	"github.com/lockstep-sfn/lockstep/internal/document"
 )
 
-// repeated formats each number below count, and joins the results with commas.
-func repeated(format string, count int) string {
-	parts := make([]string, count)
+// tooMany formats one more number than there may be problems, and joins the results with commas.
+func tooMany(format string) string {
+	parts := make([]string, document.MaxProblems+1)
 	for i := range parts {
 		parts[i] = fmt.Sprintf(format, i)
 	}
@@ -29,14 +29,14 @@ func TestAPathMayHaveSoManyStacksStagesAndResources(t *testing.T) {
 Resources: {A: {}, B: {}}
 -- cdk.out/P/manifest.json --
 {}`)
-	const tooMany = "S.yaml:1:12: there are more stacks or resources than the limits of 2500 and 200000"
+	const refusal = "S.yaml:1:12: there are more stacks or resources than the limits of 2500 and 200000"
 	for _, c := range []struct {
 		stacks, resources, stages int // that have been read already
 		want                      []string
 	}{
 		{2499, 199_998, 2498, nil},
-		{2500, 0, 0, []string{tooMany}},
-		{0, 199_999, 0, []string{tooMany}},
+		{2500, 0, 0, []string{refusal}},
+		{0, 199_999, 0, []string{refusal}},
 		{0, 0, 2499, []string{"P/manifest.json:1:1: there are more stages than the limit of 2500"}},
 	} {
 		r := reader{&contents{stages: make([]*stage, c.stages)}, map[string]*document.Document{}, c.stacks, c.resources}
@@ -146,7 +146,6 @@ func TestAFileThatIsTooLargeToParseIsUnreadable(t *testing.T) {
 }
 
 func TestOnlySoManyProblemsOfOneKindAreListed(t *testing.T) {
-	const many = document.MaxProblems + 1
 	machine := func(result string) string {
 		return "M: {Type: " + cloudFormationMachine + ", Properties: {Definition: {StartAt: S, States: {S: {Type: Pass, End: true, Result: [" + result + "]}}}}}"
 	}
@@ -155,10 +154,10 @@ func TestOnlySoManyProblemsOfOneKindAreListed(t *testing.T) {
 		return problems
 	}
 	for resources, problemsOf := range map[string]func(*Definition) document.Problems{
-		machine("") + ", " + repeated("S%d: {Type: AWS::CloudFormation::Stack, Properties: {TemplateURL: 's3://b/k'}}", many): validate,
-		machine("") + ", R: {Type: AWS::IAM::Role, Properties: {A: !Sub '" + repeated("${R.A%d}", many) + "'}}":               validate,
-		machine(repeated("'${A%d}'", many)):         (*Definition).MissingSubstitutions,
-		machine(repeated("!ImportValue A%d", many)): func(d *Definition) document.Problems { return d.Resource.Unknowns("Definition") },
+		machine("") + ", " + tooMany("S%d: {Type: AWS::CloudFormation::Stack, Properties: {TemplateURL: 's3://b/k'}}"): validate,
+		machine("") + ", R: {Type: AWS::IAM::Role, Properties: {A: !Sub '" + tooMany("${R.A%d}") + "'}}":               validate,
+		machine(tooMany("'${A%d}'")):         (*Definition).MissingSubstitutions,
+		machine(tooMany("!ImportValue A%d")): func(d *Definition) document.Problems { return d.Resource.Unknowns("Definition") },
 	} {
 		inFolder(t, "-- t.yaml --\nResources: {"+resources+"}")
 		if got := len(problemsOf(mustLoad(t, "t.yaml", Options{}))); got != document.MaxProblems {

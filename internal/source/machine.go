@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -151,7 +150,7 @@ func (m *machineLoader) samValue(n node) value.Value {
 		switch {
 		case v == nil:
 			m.fail(n, "AWS::NoValue cannot remove this, because %s", advice)
-		case v.Kind() == value.KindNull || v.Kind() >= value.KindArray:
+		case !isScalar(v):
 			m.fail(n, "a string is needed here, because %s", advice)
 		default:
 			return m.substituteWithin(n, value.BareText(v))
@@ -179,13 +178,18 @@ func (s *stack) extendsLanguageBeforeSAM() bool {
 func (m *machineLoader) external(location node) text {
 	var path string
 	if key := location.get("Key"); key.value != nil {
-		path = location.stack.stage.assets[filepath.Base(m.text(key).string)]
+		path = location.stack.stage.asset(m.text(key).string)
 	} else {
 		path = m.localFile(location)
 	}
 	if path == "" {
 		p := location.problem(fmt.Sprintf("the definition of %q is in S3, and cannot be read from here", m.machine.id),
 			"use the template as it was before packaging, or the whole cdk.out")
+		if url := m.optionalText(location); !strings.Contains(url, "://") {
+			for _, unknown := range m.warnOfUnknowns(location, url, fmt.Sprintf("the location of the definition of %q", m.machine.id)) {
+				p.Message, p.Suggestion = unknown.Message, unknown.Suggestion
+			}
+		}
 		p.Cause = document.ErrUnreadable
 		m.check(p)
 		return text{}

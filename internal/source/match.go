@@ -2,6 +2,7 @@ package source
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -82,21 +83,20 @@ func (m *matcher) match(local, remote value.Value, path document.Path) error {
 func (m *matcher) matchMembers(local, remote *value.Object, path document.Path) error {
 	paired := map[string]bool{}
 	for name, member := range local.All() {
-		deployedName := name
-		if remote.Get(name) == nil && strings.Contains(name, "${") {
-			for other := range remote.All() {
-				if deployedName == name && !paired[other] && local.Get(other) == nil && fits(name, other) {
-					deployedName = other
-				}
-			}
+		candidates := []string{name}
+		if remote.Get(name) == nil { // A name with a placeholder may be any that no other member has.
+			candidates = slices.DeleteFunc(slices.Clone(remote.Names()), func(other string) bool {
+				return paired[other] || local.Get(other) != nil || !fits(name, other)
+			})
 		}
-		paired[deployedName] = true
-		if remote.Get(deployedName) == nil {
+		if len(candidates) == 0 {
 			return m.differs(path.Join(name), true, "has no %q", name)
 		}
-		if err := m.match(member, remote.Get(deployedName), path.Join(name)); err != nil {
+		deployedName, err := m.matchOneOf(member, remote, candidates, path.Join(name))
+		if err != nil {
 			return err
 		}
+		paired[deployedName] = true
 	}
 	for name := range remote.All() {
 		if !paired[name] {
@@ -106,6 +106,26 @@ func (m *matcher) matchMembers(local, remote *value.Object, path document.Path) 
 	return nil
 }
 
+// matchOneOf returns the first of some deployed members that matches a value, or else how the first differs.
+func (m *matcher) matchOneOf(local value.Value, remote *value.Object, names []string, path document.Path) (string, error) {
+	if len(names) == 1 {
+		return names[0], m.match(local, remote.Get(names[0]), path)
+	}
+	var first error
+	before := m.values
+	for _, name := range names {
+		m.values = maps.Clone(before) // An attempt that fails must not give a placeholder its value.
+		err := m.match(local, remote.Get(name), path)
+		if err == nil {
+			return name, nil
+		}
+		if first == nil {
+			first = err
+		}
+	}
+	return "", first
+}
+
 // matchString returns "" if the strings match, and otherwise the end of a sentence about the deployed one.
 func (m *matcher) matchString(local string, remote value.Value) string {
 	text, differs := value.BareText(remote), fmt.Sprintf("has %.200s here", value.Text(remote))
@@ -113,7 +133,7 @@ func (m *matcher) matchString(local string, remote value.Value) string {
 		return differs
 	}
 	found := slices.Collect(placeholdersIn(local))
-	if len(found) != 1 || len(text) < len(local)-len(placeholder(found[0].name)) {
+	if len(found) != 1 {
 		return "" // With several placeholders, it is not certain where each one's text ends.
 	}
 	name, filled := found[0].name, text[found[0].start:len(text)-len(local)+found[0].end]

@@ -12,7 +12,8 @@ import (
 )
 
 // Search returns the paths in a folder, and in those below it, that hold state machines: ASL
-// files, templates and cdk.out folders. A root that is not such a folder is returned as it is.
+// files, templates and cdk.out folders. A template that another of them nests is left out, since
+// its machines need the parameters that its parent passes. A root that is not such a folder is returned as it is.
 func (c *Cache) Search(root string) ([]string, error) {
 	if !isFolder(root) || isAssembly(root) {
 		return []string{root}, nil
@@ -41,14 +42,30 @@ func (c *Cache) Search(root string) ([]string, error) {
 	if len(found) == 0 && len(problems) == 0 {
 		return nil, noMachine(root, "there is no ASL file, template with a state machine or cdk.out in this folder", "")
 	}
-	return found, problems.Err()
+	return c.withoutNested(found), problems.Err()
+}
+
+func (c *Cache) withoutNested(paths []string) []string {
+	nested := map[string]bool{}
+	for _, path := range paths {
+		d, err := c.Open(path, nil)
+		if err != nil || nested[path] { // Of two templates that nest each other, one stays to report it.
+			continue
+		}
+		for _, r := range d.Resources {
+			if r.nested != nil {
+				nested[filepath.Clean(r.nested.document.File)] = true
+			}
+		}
+	}
+	return slices.DeleteFunc(paths, func(path string) bool { return nested[path] })
 }
 
 func isHiddenOrVendored(name string) bool {
 	return name[0] == '.' || name == "node_modules" || name == "vendor"
 }
 
-// isMachineFile reports whether a file is an ASL file or a template with a state machine.
+// isMachineFile reports whether a file is an ASL file, or a template that has or nests a state machine.
 // A damaged file that looks like one counts, so that the user is told what is wrong with it.
 func (c *Cache) isMachineFile(path string) bool {
 	name := strings.ToLower(filepath.Base(path))
@@ -67,19 +84,26 @@ func (c *Cache) isMachineFile(path string) bool {
 	if err != nil {
 		return errors.Is(err, fs.ErrPermission) // It cannot be ruled out.
 	}
-	namesType := strings.Contains(content, cloudFormationMachine) || strings.Contains(content, samMachine)
-	if !namesType && !strings.Contains(content, "StartAt") {
+	has := func(word string) bool { return strings.Contains(content, word) }
+	namesType := has(cloudFormationMachine) || has(samMachine)
+	looksLikeOne := namesType || has("StartAt")
+	if !looksLikeOne && !has(nestedStack) && !has(samApplication) {
 		return false
 	}
 	doc, err := document.ParseCloudFormation(path, content)
 	if err != nil {
-		return true
+		return looksLikeOne
 	}
 	f := file{document: doc}
-	if f.isTemplate() {
-		return namesType && c.mayHoldMachine(path)
+	switch {
+	case !f.isTemplate():
+		return f.has("StartAt") && f.has("States")
+	case namesType:
+		return c.mayHoldMachine(path)
 	}
-	return f.has("StartAt") && f.has("States")
+	// Its nested stacks may have machines. One that cannot be read is no sign of that.
+	d, err := c.Open(path, nil)
+	return err == nil && slices.ContainsFunc(d.Resources, func(r *Resource) bool { return r.isMachine() })
 }
 
 // mayHoldMachine reports whether a path has a state machine, or cannot be opened to find out.

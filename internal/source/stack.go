@@ -40,6 +40,9 @@ func newStage() *stage {
 	}
 }
 
+// asset returns the local file or folder of the CDK asset that an S3 key or URL names, or "".
+func (s *stage) asset(key string) string { return s.assets[filepath.Base(key)] }
+
 // stack is one use of a template. A template that is nested twice makes two stacks.
 type stack struct {
 	stage       *stage
@@ -112,7 +115,10 @@ func (r *resource) names() []string {
 	for i := range slices.Backward(steps) {
 		names = append(names, strings.Join(steps[i:], "/"))
 	}
-	return append(names, r.id)
+	if !slices.Contains(names, r.id) {
+		names = append(names, r.id)
+	}
+	return names
 }
 
 // generatedName stands in for the name that CloudFormation would make up. It is the

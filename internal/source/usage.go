@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/lockstep-sfn/lockstep/internal/asl"
+	"github.com/lockstep-sfn/lockstep/internal/aws/arn"
 	"github.com/lockstep-sfn/lockstep/internal/value"
 )
 
@@ -83,17 +84,14 @@ func (a analysis) task(state *asl.Node) {
 
 // function reads ${Function}, ${Function}:qualifier, or an ARN with placeholders for parts.
 func (a analysis) function(s string) {
-	parts := strings.Split(s, ":")
-	if len(parts) <= 2 {
-		a.assign(parts[0], usedAsFunctionARN)
+	if name, qualifier, _ := strings.Cut(s, ":"); !strings.Contains(qualifier, ":") {
+		a.assign(name, usedAsFunctionARN)
 	}
-	if len(parts) < 6 || parts[0] != "arn" {
-		return
-	}
-	a.assign(parts[1], usedAsPartition)
-	a.assign(parts[3], usedAsRegion)
-	a.assign(parts[4], usedAsAccount)
-	if len(parts) > 6 && parts[5] == "function" {
-		a.assign(parts[6], usedAsFunctionName)
+	parsed, _ := arn.Parse(s) // Any other text has empty parts.
+	a.assign(parsed.Partition, usedAsPartition)
+	a.assign(parsed.Region, usedAsRegion)
+	a.assign(parsed.AccountID, usedAsAccount)
+	if kind, name, _ := parsed.Split(); kind == "function" {
+		a.assign(name, usedAsFunctionName)
 	}
 }

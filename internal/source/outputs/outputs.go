@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/lockstep-sfn/lockstep/internal/aws/arn"
 	"github.com/lockstep-sfn/lockstep/internal/document"
 )
 
@@ -40,7 +41,7 @@ func ARN(file, name string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	root, key, arn := doc.Walk(), Key(name), ""
+	root, key, found := doc.Walk(), Key(name), ""
 	var keys []string
 	for _, stack := range root.Members() {
 		for candidate, output := range stack.Members() {
@@ -48,16 +49,17 @@ func ARN(file, name string) (string, error) {
 			if candidate != key {
 				continue
 			}
-			if arn != "" && arn != output.Text() {
+			if found != "" && found != output.Text() {
 				output.RefuseKey(fmt.Sprintf("more than one stack has the output %q", key), "write the outputs of one stack to a file of their own")
 			}
-			arn = output.Text()
-			if !strings.HasPrefix(arn, "arn:") || !strings.Contains(arn, ":stateMachine:") {
+			found = output.Text()
+			parsed, _ := arn.Parse(found)
+			if kind, _, _ := parsed.Split(); kind != "stateMachine" {
 				output.Refuse(fmt.Sprintf("the output %q is not a state machine's ARN", key), "")
 			}
 		}
 	}
-	if root.Err() == nil && arn == "" {
+	if root.Err() == nil && found == "" {
 		suggestion := "the outputs are: " + strings.Join(keys, ", ")
 		if len(keys) == 0 {
 			suggestion = "the file has no outputs at all"
@@ -68,5 +70,5 @@ func ARN(file, name string) (string, error) {
 			Suggestion: suggestion,
 		}
 	}
-	return arn, root.Err()
+	return found, root.Err()
 }

@@ -14,7 +14,7 @@ func TestARNIsFoundInAnyStackOrExplained(t *testing.T) {
 		`{}`: "no outputs at all",
 		`{"A":{"Other":"x"},"B":{"OrdersArn":"` + arn + `"}}`:                arn,
 		"\uFEFF{\"B\":{\"OrdersArn\":\"" + arn + "\"}}\r\n":                  arn,
-		`{"A":{"OrderArn":"x"}}`:                                             "the outputs are: OrderArn",
+		`{"A":{"OrderArn":"x"}}`:                                             `outputs.json: no stack has the output "OrdersArn", for the machine "orders"` + "\n    the outputs are: OrderArn",
 		`{"A":{"OrdersArn":"orders"}}`:                                       "is not a state machine's ARN",
 		`{"A":{"OrdersArn":"` + arn + `"},"B":{"OrdersArn":"` + arn + `2"}}`: "more than one stack",
 		`{"A":{"OrdersArn":"` + arn + `"},"B":{"OrdersArn":"` + arn + `"}}`:  arn,
