@@ -63,6 +63,17 @@ func TestTestStateChecksAResultAgainstTheModel(t *testing.T) {
 		{"aws-sdk:lambda:getFunctionConfiguration", `{"MemorySize":10240}`, "", ""},
 		{"aws-sdk:lambda:getFunctionConfiguration", `{"MemorySize":10241}`, "Field 'MemorySize' exceeds the maximum value", "same"},
 		{"aws-sdk:lambda:getFunctionConfiguration", `{"Description":"` + strings.Repeat("a", 257) + `"}`, "Field 'Description' exceeds the maximum length", "same"},
+		{"aws-sdk:lambda:getFunctionConfiguration", `{"Timeout":1,"Description":"` + strings.Repeat("é", 256) + `","Handler":null,"Unknown":1}`, "", ""},
+		{"aws-sdk:lambda:getFunctionConfiguration", `{"Unknown":1,"Timeout":"1"}`, "Field 'Timeout' must be a number", "same"},
+		{"aws-sdk:s3:listObjectsV2", `{"EncodingType":"url","Contents":[{"Key":"k"}]}`, "", ""},
+		{"aws-sdk:s3:listObjectsV2", `{"IsTruncated":1}`, "Field 'IsTruncated' must be a boolean", "same"},
+		{"aws-sdk:s3:listObjectsV2", `{"Contents":[1]}`, "Field 'Contents' must be an object", "same"},
+		{"aws-sdk:s3:listObjectsV2", `{"Contents":[{"LastModified":true}]}`, "Field 'LastModified' must be a string", "same"},
+		{"aws-sdk:s3:listObjectsV2", `{"Name":1}`, "Field 'Name' must be a string", "same"},
+		{"sns:publish", `7`, "Field 'result' must be an object", "same"},
+		{"ecs:runTask.waitForTaskToken", `7`, "", ""},
+		{"http:invoke", `7`, "", ""},
+		{"bedrock:invokeModel", `{"Body":{},"ContentType":"a"}`, "", ""},
 		{"dynamodb:getItem", `{"Item":{"id":"a"}}`, "Field 'id' must be an object", "same"},
 	} {
 		integration, pattern := find(t, c.resource)

@@ -72,6 +72,7 @@ func TestARequestIsJudgedByTheNamesThatADeploymentGives(t *testing.T) {
 		{"*:M", Need{Resource: machine, Qualifier: "live"}, Allowed},
 		{"*:M:live", Need{Resource: machine, Qualifier: "live"}, Unknown},
 		{"*:M:test", Need{Resource: machine, Qualifier: "live"}, Denied},
+		{"*:model/Mine", Need{Action: "sagemaker:CreateModel", Resource: local("sagemaker", "model/mine")}, Allowed},
 		{"*:model/mine", Need{Action: "sagemaker:CreateModel", Resource: local("sagemaker", "model/Mine")}, Allowed},
 	} {
 		if c.need.Action == "" {
@@ -138,9 +139,9 @@ func TestTheFirstDenialIncludesKeysAndPassedRoles(t *testing.T) {
 
 func TestWhatEachActionNeedsOfAKey(t *testing.T) {
 	for want, actions := range map[string]string{
-		"[kms:GenerateDataKey kms:Decrypt]": "sqs:SendMessage sns:Publish",
-		"[kms:GenerateDataKey]":             "s3:PutObject",
-		"[kms:Decrypt]": "sqs:ReceiveMessage s3:GetObject s3:GetObjectVersion states:StartSyncExecution " +
+		"[kms:GenerateDataKey kms:Decrypt]": "sqs:SendMessage sns:Publish secretsmanager:PutSecretValue",
+		"[kms:GenerateDataKey]":             "s3:PutObject kinesis:PutRecord kinesis:PutRecords",
+		"[kms:Decrypt]": "sqs:ReceiveMessage s3:GetObject s3:GetObjectVersion states:StartSyncExecution secretsmanager:GetSecretValue " +
 			"dynamodb:PutItem dynamodb:PartiQLSelect dynamodb:Query dynamodb:Scan",
 		"[]": "sqs:DeleteMessage s3:AbortMultipartUpload states:StartExecution dynamodb:DescribeTable timestream:Query",
 	} {
@@ -159,6 +160,7 @@ func TestHowEachServiceReportsADenial(t *testing.T) {
 		{"sns", "sns:Publish", "AuthorizationError 403", "perform: SNS:Publish on"},
 		{"sns", "kms:Decrypt", "KMSAccessDenied 400", ""},
 		{"s3", "s3:GetObject", "AccessDenied 403", `on resource: "r" because`},
+		{"s3", "kms:Decrypt", "AccessDenied 403", ""},
 		{"ec2", "ec2:RunInstances", "UnauthorizedOperation 403", ""},
 		{"iam", "iam:GetRole", "AccessDenied 403", ""},
 		{"dynamodb", "dynamodb:GetItem", "AccessDeniedException 400", "User: arn:aws:sts::123456789012:assumed-role/R/s is not"},
@@ -190,9 +192,12 @@ func TestTheDenialsThatStepFunctionsWordsItself(t *testing.T) {
 	}
 	for cause, want := range map[string]string{
 		"Access Denied": "",
-		"u is not authorized to perform this operation":     "",
-		"u is not authorized to perform: a:B":               "a:B",
-		"u is not authorized to perform: a:B on resource: ": "a:B",
+		"u is not authorized to perform: a:B resource: r":                                 "a:B on r",
+		"u is not authorized to perform: a:B on resource: " + strings.Repeat("r", 2048):   "a:B on " + strings.Repeat("r", 2048),
+		"u is not authorized to perform: a:B" + strings.Repeat(" ", 2200) + "resource: r": "a:B",
+		"u is not authorized to perform this operation":                                   "",
+		"u is not authorized to perform: a:B":                                             "a:B",
+		"u is not authorized to perform: a:B on resource: ":                               "a:B",
 	} {
 		if got := MissingPermission(cause); got != want {
 			t.Errorf("%q lacks %q, want %q", cause, got, want)

@@ -14,6 +14,8 @@ func TestLike(t *testing.T) {
 	}{
 		{"a*c", "abbc", yes}, {"a*c", "abbd", no}, {"a?c", "aéc", yes}, {"a?c", "ac", no}, {"ab", "abc", no}, {"", "", yes},
 		{"a", "*", no}, {"a${*}", "ab", no}, {"a${*}", "a*", yes},
+		{"a${?}", "ab", no}, {"a${?}", "a?", yes}, {"a${$}", "ab", no}, {"a${$}", "a$", yes}, {"a?", "a?", yes}, {"a${b", "a${b", yes},
+		{"${A}", "${A}x", no}, {"${A}x", "${A}", no}, {"a/b", StackName, no}, {"a:b", unknownRegion, no}, {"a:b", unknownAccount, no},
 		{"t/*", "t/" + Computed, yes}, {"t/a", "t/" + Computed, maybe}, {"t/a.csv", "t/" + Computed + ".json", no},
 		{"t/${A}", "t/${A}", yes}, {"t/${A}", "t/${B}", maybe}, {Computed, Computed, maybe}, {"t/?", "t/${A}", maybe},
 		{"${A}-x*", "${A}-y-z", no},
@@ -69,5 +71,14 @@ func TestTextsThatPlainlyDifferNeverMatch(t *testing.T) {
 	}
 	if !plainlyDiffer(StackName+"-Role1", StackName+"-Role2") {
 		t.Error("two generated names were not told apart")
+	}
+}
+
+func TestAMatchThatWouldTakeTooLongIsUndecided(t *testing.T) {
+	pattern := "*" + strings.Repeat("a", 2047)
+	for length, want := range map[int]truth{2048: no, 2049: maybe} {
+		if got := like(pattern, strings.Repeat("b", length)); got != want {
+			t.Errorf("with %d characters: got %d, want %d", length, got, want)
+		}
 	}
 }

@@ -8,17 +8,28 @@ import (
 	"github.com/lockstep-sfn/lockstep/internal/value"
 )
 
-// describe writes needs briefly. A need for anything but the call itself begins with its use.
+// purpose returns the word that comes before a need for anything but the call itself.
+func purpose(need Need) string {
+	if need.Uncertainty != "" {
+		return "perhaps "
+	}
+	return [...]string{"", "deploy ", "wait ", "poll ", "stop ", "trace ", "sometimes "}[need.Use]
+}
+
+// describe writes needs briefly.
 func describe(needs []Need) string {
 	var parts []string
 	for _, need := range needs {
-		use := [...]string{"", "deploy ", "wait ", "poll ", "stop ", "trace ", "sometimes "}[need.Use]
-		if need.Uncertainty != "" {
-			use = "perhaps "
-		}
-		parts = append(parts, use+Pattern(need.Action)+" "+Pattern(need.Resource))
+		parts = append(parts, purpose(need)+Pattern(need.Action)+" "+Pattern(need.Resource))
 	}
 	return strings.NewReplacer(":us-east-1:123456789012:", " ", "arn:aws:", "").Replace(strings.Join(parts, ", "))
+}
+
+// callOf takes a resource without its ARN prefix, and parameters in which a ? at the end of a string is computed.
+func callOf(resource, parameters string) Call {
+	name, _, _ := strings.Cut(resource, ".")
+	split := strings.LastIndexByte(name, ':')
+	return Call{name[:split], name[split+1:], resource[len(name):], value.MustParse(strings.ReplaceAll(parameters, `?"`, Computed+`"`)), "M"}
 }
 
 func TestWhatEachCallNeeds(t *testing.T) {
@@ -114,13 +125,7 @@ aws-sdk:sfn:startSyncExecution | {"StateMachineArn": "arn:aws:states:r:1:stateMa
 states:startExecution.sync:2 | {"StateMachineArn": "arn:aws:states:r:1:stateMachine:C:live"} | states:StartExecution states:r:1:stateMachine:C, poll states:DescribeExecution states:r:1:execution:C:*, stop states:StopExecution states:r:1:execution:C:*, deploy events:PutRule RULE, deploy events:PutTargets RULE, deploy events:DescribeRule RULE`
 	for line := range strings.Lines(strings.TrimSpace(cases)) {
 		fields := strings.Split(strings.TrimSuffix(line, "\n"), " | ")
-		resource, pattern, hasPattern := strings.Cut(fields[0], ".")
-		if hasPattern {
-			pattern = "." + pattern
-		}
-		split := strings.LastIndexByte(resource, ':')
-		parameters := value.MustParse(strings.ReplaceAll(fields[1], `?"`, Computed+`"`))
-		got := describe(Call{resource[:split], resource[split+1:], pattern, parameters, "M"}.Needs())
+		got := describe(callOf(fields[0], fields[1]).Needs())
 		if want := strings.ReplaceAll(fields[2], "RULE", "events rule/StepFunctionsGetEventsForStepFunctionsExecutionRule"); got != want {
 			t.Errorf("%s with %s needs\n%s\nwant\n%s", fields[0], fields[1], got, want)
 		}
@@ -205,6 +210,12 @@ func TestGrantsAreMergedWithoutWidening(t *testing.T) {
 {"Effect":"Allow","Action":"iam:PassRole","Resource":"one","Condition":{"StringLike":{"iam:PassedToService":"ecs-tasks.amazonaws.com"}}}`
 	if strings.Join(got, "\n") != want {
 		t.Errorf("got\n%s\nwant\n%s", strings.Join(got, "\n"), want)
+	}
+}
+
+func TestAResourceAndAnActionOfOneNameAreNotConfused(t *testing.T) {
+	if grants := Grants([]Need{{Action: "a:X", Resource: "one"}, {Action: Computed, Resource: "two"}, {Action: "a:Y", Resource: Computed}}); len(grants) != 3 {
+		t.Errorf("got %+v", grants)
 	}
 }
 

@@ -1,6 +1,9 @@
 package wire_test
 
 import (
+	"crypto/sha256"
+	"encoding/base64"
+	"encoding/hex"
 	"errors"
 	"fmt"
 	"io"
@@ -8,6 +11,10 @@ import (
 	"net/http/httptest"
 	"strings"
 	"testing"
+	"time"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	v4 "github.com/aws/aws-sdk-go-v2/aws/signer/v4"
 
 	"github.com/lockstep-sfn/lockstep/internal/aws/api"
 	"github.com/lockstep-sfn/lockstep/internal/aws/wire"
@@ -84,6 +91,24 @@ func TestRequestsAndResponses(t *testing.T) {
 			answer{http.StatusAccepted, []string{"X-Amz-Function-Error", "Unhandled"}, `[1]`},
 			`POST /2015-03-31/functions/a%2Fb/invocations?Qualifier=live…X-Amz-Invocation-Type: Event…{"a":1}`, `{"FunctionError":"Unhandled","Payload":"[1]","StatusCode":202}`,
 		},
+		"a token that is given": {
+			sdk(t, "secretsmanager:createSecret", `{"ClientRequestToken":"mine"}`), answer{}, `{"ClientRequestToken":"mine"}`, `{}`,
+		},
+		"a reserved word with and without its suffix": {
+			sdk(t, "verifiedpermissions:isAuthorized", `{"Context":{"ContextMap":{"a":{"Long":1},"b":{"LongValue":2}}}}`), answer{}, `{"a":{"long":1},"b":{"long":2}}`, `{}`,
+		},
+		"a label with a name of its own": {
+			sdk(t, "apigateway:getRestApi", `{"RestApiId":"x"}`), answer{}, "GET /restapis/x\n", `{}`,
+		},
+		"a payload that is a string": {
+			sdk(t, "s3:getBucketPolicy", `{"Bucket":"b"}`), answer{body: `{"a": 1}`}, `GET /b?policy`, `{"Policy":"{\"a\": 1}"}`,
+		},
+		"the oldest protocol": {
+			sdk(t, "cloudwatch:deleteAlarms", `{"AlarmNames":["a"]}`), answer{}, `Action=DeleteAlarms&AlarmNames.member.1=a`, `{}`,
+		},
+		"a service that once spoke the query protocol": {
+			sdk(t, "sqs:purgeQueue", `{}`), answer{}, "X-Amzn-Query-Mode: true", `{}`,
+		},
 		"JSON names": {
 			sdk(t, "apigatewayv2:updateApi", `{"ApiId":"x","Name":"n"}`), answer{body: `{"apiId":"x"}`}, `PATCH /v2/apis/x…{"name":"n"}`, `{"ApiId":"x"}`,
 		},
@@ -159,8 +184,18 @@ func TestRefusals(t *testing.T) {
 			answer{404, nil, `<Error><Code>NoSuchBucket</Code><Message>No.</Message><RequestId>r</RequestId><HostId>h</HostId></Error>`},
 			wire.Error{Code: "NoSuchBucket", Message: "No.", Status: 404, RequestID: "r", HostID: "h"},
 		},
+		{send, answer{400, []string{"X-Amzn-Query-Error", "Old;Sender"}, `{}`}, wire.Error{Code: "Old", QueryCode: "Old", Status: 400}},
+		{
+			head, answer{403, []string{"X-Amz-Request-Id", "r", "X-Amz-Id-2", "h"}, ""},
+			wire.Error{Code: "Forbidden", Status: 403, RequestID: "r", HostID: "h"},
+		},
+		{sdk(t, "s3:headBucket", `{"Bucket":"b"}`), answer{status: 404}, wire.Error{Code: "NoSuchBucket", Status: 404}},
+		{sdk(t, "s3:getObject", `{"Bucket":"b","Key":"k"}`), answer{status: 304}, wire.Error{Code: "Not Modified", Status: 304}},
+		{
+			sdk(t, "s3:getBucketLocation", `{"Bucket":"b"}`), answer{404, nil, `<Error><Code>NoSuchBucket</Code></Error>`},
+			wire.Error{Code: "NoSuchBucket", Status: 404},
+		},
 		{head, answer{status: 404}, wire.Error{Code: "NoSuchKey", Status: 404}},
-		{head, answer{status: 403}, wire.Error{Code: "Forbidden", Status: 403}},
 	} {
 		_, _, err := exchange(t, c.request, c.answer)
 		if got, _ := errors.AsType[*wire.Error](err); got == nil || *got != c.want {
@@ -172,6 +207,9 @@ func TestRefusals(t *testing.T) {
 func TestWhatAServiceWouldNotSayIsNoRefusal(t *testing.T) {
 	for want, a := range map[string]answer{
 		"status 307":          {307, []string{"Location", "/elsewhere", "X-Amzn-Errortype", "Moved"}, ""},
+		"status 300":          {300, nil, "<html>"},
+		"status 399":          {399, nil, `{"__type":"Named"}`},
+		"status 404":          {404, nil, "{}"},
 		"status 500":          {500, nil, "<html>"},
 		"status 501":          {501, nil, `{"__type":"InternalFailure","message":"not yet implemented"}`},
 		"does not answer":     {200, nil, "<html>"},
@@ -196,14 +234,111 @@ func TestBrokenXMLIsNotAShortList(t *testing.T) {
 
 func TestAnInputThatCannotBeSent(t *testing.T) {
 	for want, request := range map[string]wire.Request{
-		`no member "Nope"`:                   sdk(t, "sqs:sendMessage", `{"Nope":1}`),
-		"DelaySeconds takes a value of type": sdk(t, "sqs:sendMessage", `{"DelaySeconds":1.5}`),
-		"Key must not be null":               sdk(t, "s3:getObject", `{"Bucket":"b","Key":null}`),
-		"B takes a value of type blob":       optimised("dynamodb", "getItem", `{"Key":{"k":{"B":"?"}}}`),
-		"streams events":                     plain("kinesis", "SubscribeToShard", `{}`),
+		`no member "Nope"`:                     sdk(t, "sqs:sendMessage", `{"Nope":1}`),
+		"DelaySeconds takes a value of type":   sdk(t, "sqs:sendMessage", `{"DelaySeconds":1.5}`),
+		"Key must not be null":                 sdk(t, "s3:getObject", `{"Bucket":"b","Key":null}`),
+		"B takes a value of type blob":         optimised("dynamodb", "getItem", `{"Key":{"k":{"B":"?"}}}`),
+		"Bucket must not be null or empty":     sdk(t, "s3:getObject", `{"Bucket":"","Nope":1}`),
+		`no member "First"`:                    sdk(t, "sqs:sendMessage", `{"First":1,"Second":1}`),
+		`no member "String"`:                   sdk(t, "sqs:sendMessage", `{"MessageAttributes":{"a":{"String":"s"}}}`),
+		`no member "queueUrl"`:                 sdk(t, "sqs:sendMessage", `{"queueUrl":"q"}`),
+		"it takes a value of type structure":   sdk(t, "sqs:sendMessage", `[]`),
+		"k takes a value of type structure":    optimised("dynamodb", "getItem", `{"Key":{"k":1}}`),
+		`algorithm "XXHASH3" is not supported`: plain("s3", "PutObject", `{"Bucket":"b","Key":"k","ChecksumAlgorithm":"XXHASH3"}`),
+		"StartConversation streams events": {Operation: &api.Operation{
+			Name: "StartConversation", Input: api.FindService("lexruntimev2").Operation("StartConversation").Input, Output: api.Scalar(api.Structure),
+		}},
+		"streams events": plain("kinesis", "SubscribeToShard", `{}`),
 	} {
 		if sent, _, err := exchange(t, request, answer{}); sent != "" || err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %s", err, want)
+		}
+	}
+}
+
+// The sums of "123456789" are the check values that each algorithm's definition gives.
+func TestEachChecksumOfABody(t *testing.T) {
+	for algorithm, sum := range map[string]string{
+		"CRC32": "cbf43926", "CRC32C": "e3069283", "CRC64NVME": "ae8b14860a799888", "MD5": "25f9e794323b453885f5181f1b624d0b",
+		"SHA1": "f7c3bc1d808e04732adf679965ccc34ca7ae3441", "SHA256": "15e2b0d3c33891ebb0f1ef609ec419420c20e320ce94c65fbc8c3312448eb225",
+		"SHA512": "d9e6762dd1c8eaf6d61b3c6192fc408d4d6d5f1176d0c29169bc24e71c3f274ad27fcd5811b313d681f7e55ec02d73d499c95455b6b5bb503acf574fba8ffe85",
+	} {
+		raw, _ := hex.DecodeString(sum)
+		want := "X-Amz-Checksum-…: " + base64.StdEncoding.EncodeToString(raw) + "…X-Amz-Content-Sha256: 15e2b0d3…X-Amz-Sdk-Checksum-Algorithm: " + algorithm
+		if sent, _, _ := exchange(t, plain("s3", "PutObject", `{"Bucket":"b","Key":"k","Body":"123456789","ChecksumAlgorithm":"`+algorithm+`"}`), answer{}); !testenv.Matches(sent, want) {
+			t.Errorf("sent %s\nwant %s", sent, want)
+		}
+	}
+}
+
+func TestOnlyTheHeadersThatAnOperationNeedsAreAdded(t *testing.T) {
+	for _, c := range []struct {
+		request         wire.Request
+		present, absent string
+	}{
+		{plain("s3", "PutObject", `{"Bucket":"b","Key":"k"}`), "X-Amz-Sdk-Checksum-Algorithm: CRC32\r", "Md5"},
+		{plain("s3", "PutObject", `{"Bucket":"b","Key":"k","ChecksumSHA1":"mine"}`), "X-Amz-Checksum-Sha1: mine", "Crc32"},
+		{plain("s3", "PutBucketPolicy", `{"Bucket":"b","ContentMD5":"mine"}`), "Content-Md5: mine", "gzip"},
+		{plain("s3", "PutObject", `{"Bucket":"b","Key":"k","Body":"ab","ContentLength":9}`), "Content-Length: 2\r", "Length: 9"},
+		{plain("s3", "GetObject", `{"Bucket":"b","Key":"k"}`), "X-Amz-Content-Sha256", "Checksum"},
+		{plain("dynamodb", "ListTables", `{}`), "Authorization", "Sha256"},
+		{plain("dynamodb", "ListTables", `{}`), "Authorization", "Query-Mode"},
+	} {
+		if sent, _, _ := exchange(t, c.request, answer{}); !strings.Contains(sent, c.present) || strings.Contains(sent, c.absent) {
+			t.Errorf("sent %s\nwant %s and not %s", sent, c.present, c.absent)
+		}
+	}
+}
+
+func TestARequestIsSignedAsItsServiceVerifiesIt(t *testing.T) {
+	// S3 signs a path as it is sent, and other services escape it once more.
+	for service, isS3 := range map[string]bool{"s3": true, "lambda": false} {
+		request := httptest.NewRequestWithContext(t.Context(), http.MethodGet, "http://127.0.0.1/a%20b", nil)
+		if err := (wire.Client{}).Sign(request, service, nil); err != nil {
+			t.Fatal(err)
+		}
+		again := request.Clone(t.Context())
+		at, _ := time.Parse("20060102T150405Z", request.Header.Get("X-Amz-Date"))
+		err := v4.NewSigner(func(o *v4.SignerOptions) { o.DisableURIPathEscaping = isS3 }).SignHTTP(t.Context(),
+			aws.Credentials{AccessKeyID: "test", SecretAccessKey: "test"}, again, fmt.Sprintf("%x", sha256.Sum256(nil)), service, "us-east-1", at)
+		if got, want := request.Header.Get("Authorization"), again.Header.Get("Authorization"); err != nil || got != want {
+			t.Errorf("got %s, want %s, %v", got, want, err)
+		}
+	}
+}
+
+func TestALargeBodyIsStreamed(t *testing.T) {
+	upload := plain("s3", "PutObject", `{"Bucket":"b","Key":"k"}`)
+	upload.Upload = io.NewSectionReader(strings.NewReader("abcd"), 1, 2)
+	if sent, _, _ := exchange(t, upload, answer{}); !testenv.Matches(sent, "Content-Length: 2\r…UNSIGNED-PAYLOAD…\nbc") {
+		t.Errorf("sent %s", sent)
+	}
+	for status, want := range map[int]int{200: 8<<20 + 1, 300: 0} {
+		var saved strings.Builder
+		download := plain("s3", "GetObject", `{"Bucket":"b","Key":"k"}`)
+		download.Download = &saved
+		if _, _, err := exchange(t, download, answer{status: status, body: strings.Repeat("a", max(want, 1))}); saved.Len() != want || (err == nil) != (want > 0) {
+			t.Errorf("status %d saved %d bytes, with %v", status, saved.Len(), err)
+		}
+	}
+	if _, _, err := exchange(t, plain("s3", "DeleteBucket", `{"Bucket":"b"}`), answer{body: strings.Repeat(" ", 8<<20)}); err != nil {
+		t.Errorf("a response of exactly 8 MiB: %v", err)
+	}
+}
+
+func TestCallingAnOperationByName(t *testing.T) {
+	handler := http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, `{"TableNames":["t"]}`) })
+	for _, c := range []struct{ url, service, operation, want string }{
+		{"https://127.0.0.1", "dynamodb", "ListTables", `{"TableNames":["t"]}`},
+		{"http://127.0.0.1", "dynamodb", "Nope", "dynamodb has no operation Nope"},
+		{"http://127.0.0.1", "nope", "ListTables", "nope has no operation ListTables"},
+		{"ftp://127.0.0.1", "dynamodb", "ListTables", `"ftp://127.0.0.1" is not a URL such as http://127.0.0.1:5000`},
+		{"http:/path", "dynamodb", "ListTables", `"http:/path" is not a URL such as http://127.0.0.1:5000`},
+		{"127.0.0.1:1", "dynamodb", "ListTables", `"127.0.0.1:1" is not a URL such as http://127.0.0.1:5000`},
+	} {
+		output, err := wire.Client{URL: c.url, Handler: handler}.Call(t.Context(), c.service, c.operation, nil)
+		if got := outcome(&wire.Response{Output: output}, err); got != c.want {
+			t.Errorf("got %s, want %s", got, c.want)
 		}
 	}
 }

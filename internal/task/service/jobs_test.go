@@ -3,6 +3,7 @@ package service
 import (
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/lockstep-sfn/lockstep/internal/aws/api"
 	"github.com/lockstep-sfn/lockstep/internal/value"
@@ -77,5 +78,12 @@ func TestEachOptimisedParameterIsAMemberOfItsOperationOrIsHandled(t *testing.T) 
 				}
 			}
 		}
+	}
+}
+
+// A test cannot wait these out, so they are compared with their intended values.
+func TestTimeLimits(t *testing.T) {
+	if httpTimeout != time.Minute || cancelTimeout != 10*time.Second {
+		t.Errorf("an HTTP Task has %s, and cancelling a job has %s", httpTimeout, cancelTimeout)
 	}
 }
