@@ -39,7 +39,7 @@ func TestAValueWithManyMistakesGetsFewProblems(t *testing.T) {
 }
 
 func TestWarningsLeaveRoomForRefusals(t *testing.T) {
-	entries := strings.Repeat(`{},`, 30) + `{"Id":1}`
+	entries := `{"Id":"1"},` + strings.Repeat(`{},`, 30) + `{"Id":1}`
 	problems := Find("aws-sdk:sqs", "sendMessageBatch").CheckTemplate("", value.MustParse(`{"QueueUrl":"q","Entries":[`+entries+`]}`).(*value.Object), nil)
 	if len(problems) != 11 || problems[9].Kind != Suspicious || problems[10].Kind != Invalid {
 		t.Errorf("got %+v", problems)

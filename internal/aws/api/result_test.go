@@ -35,6 +35,9 @@ func TestAResultThatTheServiceCouldNeverReturnIsRefused(t *testing.T) {
 		{"glue:startJobRun.sync", `{"JobRunState":"Added"}`, ""},
 		{"glue:startJobRun", `{"JobRunState":"SUCCEEDED"}`, "is not a member"},
 		{"aws-sdk:ec2:describeImages", `{"Images":[{"Platform":"windows"}]}`, ""},
+		{"aws-sdk:connectcases:getCase", `{"Tags":{"a":null}}`, ""},
+		{"aws-sdk:connectcases:getCase", `{"Tags":{"a":1}}`, "Tags.a must be a string"},
+		{"aws-sdk:pricing:getAttributeValues", `{"AttributeValues":[1]}`, "must be an object with members such as Value"},
 		{"bedrock:invokeModel", `{"Body":{"completion":"hi"}}`, ""},
 		{"elasticmapreduce:addStep", `{"StepId":"s-1"}`, ""},
 		{"http:invoke", `{"ResponseBody":[1],"Headers":{"a":"b"}}`, "Headers.a must be an array"},
@@ -85,6 +88,12 @@ func TestTestStateChecksAResultAgainstTheModel(t *testing.T) {
 				t.Errorf("%s %.60s, strict %t: got %q, want %q", c.resource, c.result, strict, got, want)
 			}
 		}
+	}
+}
+
+func TestADocumentHasNoOneJSONType(t *testing.T) {
+	if got := Document.Kind(); got != value.KindOpaque {
+		t.Errorf("got %v", got)
 	}
 }
 

@@ -63,6 +63,12 @@ func TestAnSDKIntegrationHasNoSyncPattern(t *testing.T) {
 	}
 }
 
+func TestServicesAreListedAsResourcesSpellThem(t *testing.T) {
+	if all := Services(); !slices.Contains(all, "states") || !slices.Contains(all, "aws-sdk:sfn") {
+		t.Errorf("got %q", all)
+	}
+}
+
 func TestARelatedOperationIsSpelledAsItsIntegrationIs(t *testing.T) {
 	for service, key := range map[string]string{"sqs": "MD5OfMessageAttributes", "aws-sdk:sqs": "Md5OfMessageAttributes"} {
 		message := Find(service, "sendMessage").Related("ReceiveMessage").Output.Member("Messages").Shape.Element.Shape
@@ -87,7 +93,7 @@ func TestAWordThatJavaReservesGainsValue(t *testing.T) {
 func TestTheSDKRecasesAClassWordByWord(t *testing.T) {
 	for name, want := range map[string]string{
 		"DBInstanceNotFound": "DbInstanceNotFound", "EC2ThrottledException": "Ec2ThrottledException", "Route53": "Route53", "s3control": "S3Control",
-		"SESv2": "SesV2", "KMSv2Key": "KmsV2Key", "MYvpc": "MYvpc", "Av2": "Av2", "myAv2": "MyAv2", "ABv2": "AbV2", "ABc2": "ABc2", "Ipv6Address": "Ipv6Address", "QuotaA": "Quotaa", "a-z_A.Z é0 9": "AZAZ09", "Quiz90Zone": "Quiz90Zone",
+		"SESv2": "SesV2", "KMSv2Key": "KmsV2Key", "MYvpc": "MYvpc", "Av2": "Av2", "myAv2": "MyAv2", "ABv2": "AbV2", "aBv2": "ABv2", "A1v2": "A1V2", "a\u0141b": "AB", "ABc2": "ABc2", "Ipv6Address": "Ipv6Address", "QuotaA": "Quotaa", "a-z_A.Z é0 9": "AZAZ09", "Quiz90Zone": "Quiz90Zone",
 	} {
 		if got := className(name); got != want {
 			t.Errorf("%s becomes %s, want %s", name, got, want)

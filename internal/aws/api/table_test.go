@@ -25,7 +25,7 @@ func TestErrorPrefix(t *testing.T) {
 func TestSDKSpelling(t *testing.T) {
 	for name, want := range map[string]string{
 		"ETag": "ETag", "ChecksumCRC32": "ChecksumCRC32", "ID": "Id", "MD5OfBody": "Md5OfBody", "BOOL": "Bool", "NULL": "Nul", "S": "S",
-		"equals": "EqualsValue", "SSEKMSKeyId": "SsekmsKeyId", "DBInstanceIdentifier": "DbInstanceIdentifier", "taskDefinition": "TaskDefinition",
+		"equals": "EqualsValue", "aBCd": "ABCd", "ABc": "ABc", "AbCD": "AbCD", "ABc1": "ABc1", "ABCd1": "AbCd1", "SSEKMSKeyId": "SsekmsKeyId", "DBInstanceIdentifier": "DbInstanceIdentifier", "taskDefinition": "TaskDefinition",
 	} {
 		if got := sdkSpelling.key(name); got != want {
 			t.Errorf("%s is spelled %s, want %s", name, got, want)
@@ -40,6 +40,8 @@ func TestTheTableKeepsEachKindOfTrait(t *testing.T) {
 	grantee := s3.Operation("GetObjectAcl").Output.Member("Grants").Shape.Element.Shape.Member("Grantee").Shape
 	notFound := sns.ErrorByCode("NotFound")
 	startJob := FindService("emrserverless").Operation("StartJobRun").Input
+	createZone := FindService("route53").Operation("CreateHostedZone")
+	networkInterface := FindService("ec2").Operation("RunInstances").Input.Member("NetworkInterfaces").Shape.Element.Shape
 	for _, c := range []struct {
 		name      string
 		got, want any
@@ -59,10 +61,28 @@ func TestTheTableKeepsEachKindOfTrait(t *testing.T) {
 		{"error", []any{notFound.Name, *notFound.Error}, []any{"NotFoundException", ErrorTraits{Code: "NotFound", Status: 404}}},
 		{"server fault", sns.ErrorByCode("InternalError").Error.ServerFault, true},
 		{"token and union", []any{startJob.Member("clientToken").IdempotencyToken, startJob.Member("jobDriver").Shape.Union}, []any{true, true}},
+		{"defaults", []any{sqs.Operation("SendMessage").Method, sqs.Operation("SendMessage").URI, maxKeys.Shape.Min}, []any{"POST", "/", math.Inf(-1)}},
+		{"XML root", []any{createZone.InputName, createZone.InputNamespace}, []any{"CreateHostedZoneRequest", Namespace{URI: "https://route53.amazonaws.com/doc/2013-04-01/"}}},
+		{"EC2's name", networkInterface.Member("Ipv6Addresses").QueryName, "Ipv6Addresses"},
+		{"flattened member", s3.Operation("GetBucketLifecycleConfiguration").Output.Member("Rules").Shape.Element.Shape.
+			Member("Filter").Shape.Member("And").Shape.Member("Tags").Flattened, true},
+		{"name of a shape", FindService("elasticache").Operation("CreateCacheCluster").Output.Member("CacheCluster").Shape.
+			Member("PendingModifiedValues").Shape.Member("LogDeliveryConfigurations").Shape.XMLName, "PendingLogDeliveryConfiguration"},
+		{"JSON text", FindService("braket").Operation("CreateQuantumTask").Input.Member("deviceParameters").JSONValue, true},
+		{"sensitive", FindService("sfn").Operation("StartExecution").Input.Member("input").Shape.Sensitive, true},
+		{"pattern", []any{startJob.Member("applicationId").Shape.Matches("a1"), startJob.Member("applicationId").Shape.Matches("A!")}, []any{true, false}},
 		{"absent", []any{FindService("nosuch") == nil, s3.Operation("Nosuch") == nil, s3.ErrorByCode("Nosuch") == nil}, []any{true, true, true}},
 	} {
 		if diff := cmp.Diff(c.want, c.got); diff != "" {
 			t.Errorf("%s (-want +got):\n%s", c.name, diff)
+		}
+	}
+}
+
+func TestAnErrorPrefixLeavesOutTheMakersName(t *testing.T) {
+	for _, id := range []string{"Amazon Widget", "AWS Widget Service"} {
+		if got := (&Service{ID: id}).ErrorPrefix(); got != "Widget" {
+			t.Errorf("%s: the prefix is %s", id, got)
 		}
 	}
 }

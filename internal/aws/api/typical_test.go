@@ -1,6 +1,7 @@
 package api
 
 import (
+	"math"
 	"strings"
 	"testing"
 
@@ -81,6 +82,7 @@ func TestATypicalResultIsAFinalSuccess(t *testing.T) {
 		{"states:startExecution.sync", "Output", `"{}"`},
 		{"states:startExecution.sync:2", "Output", "{}"},
 		{"states:startExecution.sync:2", "Error", ""},
+		{"aws-sdk:sfn:startExecution", "ExecutionArn", `"arn:aws:states:us-east-1:123456789012:example"`},
 		{"lambda:invoke", "Payload", "{}"},
 		{"http:invoke", "StatusCode", "200"},
 	} {
@@ -122,6 +124,8 @@ func TestATypicalStringFitsItsPatternAndLength(t *testing.T) {
 		{`(?=X)X`, 0, 99, "example"},
 		{`\p{Alnum}{3}`, 0, 99, "example"},
 		{`X`, 2, 99, "example"},
+		{`X{0}Y`, 0, 99, "Y"},
+		{`XY[0-9]*`, math.Inf(-1), 1, "e"},
 		{`exam`, 0, 99, "exam"},
 		{`[a-z]+`, 7, 7, "example"},
 		{``, 9, 99, "exampleaa"},

@@ -233,3 +233,12 @@ func TestAnExplicitDenyIsNotLiftedByAnotherNameForTheResource(t *testing.T) {
 		t.Errorf("got %+v", got)
 	}
 }
+
+func TestJudgingARequestLeavesTheAccountsPoliciesAlone(t *testing.T) {
+	policies := policyOf("denyOther deny")
+	role := &Role{ARN: testRole, Public: true, Account: &Account{Elsewhere: policies[:1]}}
+	role.Decide(Need{Action: "sqs:SendMessage", Resource: testQueue})
+	if !policies[1].deny {
+		t.Error("the room after the account's policies, which runs share, was written to")
+	}
+}
