@@ -1,6 +1,8 @@
 package generated
 
 import (
+	"crypto/md5"
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -38,6 +40,10 @@ func TestANameStandsForAWholeNameOnly(t *testing.T) {
 		{"shop-OrderItems" + random, "order_items", true, false},
 		{"shop-Add1A2B3C4D" + random, "Add1A2B3C4D", true, false},
 		{"shop-add1A2B3C4D" + random, "add", true, true},
+		{"Shop-Bulk4F54CCAE" + random, "Add", false, false},
+		{"shop-xadd1A2B3C4D" + random, "add", false, false},
+		{shortened("OrderWorkflowStepsChargeCard1A2B3C4D", 25), "Refund", false, false},
+		{shortened("OrderWorkflowFunctionsFACE", 26), "Pay", false, false},
 		{"shop-Readd1A2B3C4D" + random, "add", false, false},
 		{"shop-OrderFunctionsRefund" + random, "Refund", false, false},
 		{"shop-OrderFunctionsCharge1A2B3C4D" + random, "Charge1A2B3C4DCard", false, false},
@@ -56,6 +62,19 @@ func TestANameStandsForAWholeNameOnly(t *testing.T) {
 	for _, chosen := range []string{"Add", "shop-Add-experimental", "report20260101-eu", "logs-123456789012"} {
 		if _, ok := ParseName(chosen); ok {
 			t.Errorf("%s was taken for a generated name", chosen)
+		}
+	}
+}
+
+func TestTheHashShowsWhereAConstructBeginsUnderSeveralParents(t *testing.T) {
+	// Only capitals are tried as the start of a parent, and only the first ten after the first letter.
+	for path, want := range map[string]bool{
+		"Order/BulkSteps/Add": true, "A/B/Add": true, "Or/der/Add": false, "A/B/C/D/E/F/G/H/I/J/K/Add": true, "ABCDEFGHIJK/L/Add": false,
+	} {
+		hash := md5.Sum([]byte(path + "/Resource"))
+		n, _ := ParseName(fmt.Sprintf("s-%s%X%s", strings.ReplaceAll(path, "/", ""), hash[:4], random))
+		if n.StandsFor("Add") != want {
+			t.Errorf("%s: want %v", path, want)
 		}
 	}
 }

@@ -78,12 +78,10 @@ func TestScalarsAreConvertedToTheTypeInTheModel(t *testing.T) {
 		{api.Integer, `"two"`, "refused", "refused"},
 		{api.Float, `" 1.5 "`, "1.5", "1.5"},
 		{api.Double, `2`, "2", "2.0"},
-		{api.Double, `"NaN"`, `"NaN"`, `"NaN"`},
-		{api.Double, `"-Infinity"`, `"-Infinity"`, `"-Infinity"`},
 		{api.Double, `"Infinity"`, `"Infinity"`, `"Infinity"`},
 		{api.Double, `"two"`, "refused", "refused"},
 		{api.Timestamp, seconds, seconds, iso},
-		{api.Timestamp, seconds + ".001", seconds + ".001", `"2026-09-24T02:36:45.001Z"`},
+		{api.Timestamp, "1.001", "1.001", `"1970-01-01T00:00:01.001Z"`},
 		{api.Timestamp, `"2026-09-24T02:36:45.0009Z"`, seconds, iso},
 		{api.Timestamp, `"2026-09-24T04:36:45.5+02:00"`, seconds + ".5", `"2026-09-24T02:36:45.500Z"`},
 		{api.Timestamp, `"2026-09-24T04:36:45+0200"`, seconds, iso},
@@ -112,6 +110,7 @@ func TestOnlyASparseCollectionKeepsItsNulls(t *testing.T) {
 		{collection(api.List, text, true), `[null,"a"]`, `[null,"a"]`},
 		{collection(api.Map, text, false), `{"b":null,"a":"c"}`, `{"a":"c"}`},
 		{collection(api.Map, text, true), `{"b":null,"a":"c"}`, `{"b":null,"a":"c"}`},
+		{collection(api.Map, text, false), `{"a\n":"b\t","c\n":"d\t"}`, `{"a\n":"b\t","c\n":"d\t"}`},
 		{collection(api.List, text, false), `{"a":"b"}`, "refused"},
 		{collection(api.Map, text, false), `["a"]`, "refused"},
 		{collection(api.List, api.Scalar(api.Long), false), `["a",1]`, "refused"},
@@ -129,6 +128,16 @@ func TestEachTraitOfAMemberShowsOnTheWire(t *testing.T) {
 	timeIn := func(format string) *api.Shape { return &api.Shape{Type: api.Timestamp, TimestampFormat: format} }
 	named := collection(api.List, text, false)
 	named.Element.WireName = "Item"
+	withPayload := func(protocol string, shape *api.Shape) *api.Operation {
+		operation := invented(protocol, &api.Member{Name: "A", Shape: shape})
+		operation.Input.Payload = "A"
+		return operation
+	}
+	withRoot := func(ofOperation, ofShape string) *api.Operation {
+		operation := invented("rest-xml", &api.Member{Name: "A", Shape: text}, &api.Member{Name: "B", Shape: text, Location: "uri"})
+		operation.URI, operation.InputName, operation.Input.XMLName = "/{B}", ofOperation, ofShape
+		return operation
+	}
 	for name, c := range map[string]struct {
 		operation    *api.Operation
 		input        string
@@ -162,6 +171,21 @@ func TestEachTraitOfAMemberShowsOnTheWire(t *testing.T) {
 			`{"A":"a","B":"b","C":["c"],"D":["d"],"F":["f"],"G":"g"}`, answer{},
 			`<Root G="g"><Shape xmlns="s">a</Shape><Own xmlns:p="u">b</Own><Item>c</Item><E>d</E><F><Item>f</Item></F></Root>`, `{}`,
 		},
+		"the operation's name for the root": {withRoot("One", "Two"), `{"A":"a","B":"b"}`, answer{}, "POST /b\n…<One><A>a</A></One>", `{}`},
+		"the shape's name for the root":     {withRoot("", "Two"), `{"A":"a","B":"b"}`, answer{}, "<Two><A>a</A></Two>", `{}`},
+		"a structure as the payload": {
+			withPayload("rest-xml", &api.Shape{Type: api.Structure, Name: "Own"}), `{"A":{}}`, answer{}, "<Own>", `{}`,
+		},
+		"text as the payload":       {withPayload("rest-json", text), `{"A":"a"}`, answer{body: "b"}, "\na", `{"A":"b"}`},
+		"a document as the payload": {withPayload("rest-json", api.Scalar(api.Document)), `{"A":[1]}`, answer{body: "[2]"}, "\n[1]", `{"A":[2]}`},
+		"a payload outside REST":    {withPayload("json", api.Scalar(api.Blob)), `{"A":"aGk="}`, answer{body: `{"A":"aGk="}`}, `{"A":"aGk="}`, `{"A":"aGk="}`},
+		"JSON text in the body": {
+			invented("rest-json", &api.Member{Name: "A", Shape: text, JSONValue: true}), `{"A":"{}"}`, answer{}, `{"A":"{}"}`, `{}`,
+		},
+		"CBOR's numbers": {
+			invented("smithy-rpc-v2-cbor", &api.Member{Name: "A", Shape: api.Scalar(api.Long)}, &api.Member{Name: "B", Shape: api.Scalar(api.Float)}), `{}`,
+			answer{headers: []string{"Smithy-Protocol", "rpc-v2-cbor"}, body: "\xa2\x61A\x01\x61B\xfa\x3f\xc0\x00\x00"}, "", `{"A":1,"B":1.5}`,
+		},
 		"EC2's own names": {
 			invented("ec2", &api.Member{Name: "A", WireName: "b", QueryName: "C", Shape: text}), `{"A":"a"}`, answer{}, "&C=a", `{}`,
 		},
@@ -179,9 +203,19 @@ func TestEachTraitOfAMemberShowsOnTheWire(t *testing.T) {
 func TestCBORHasNoFreeFormMembers(t *testing.T) {
 	operation := invented("smithy-rpc-v2-cbor", &api.Member{Name: "A", Shape: api.Scalar(api.Document)})
 	for _, input := range []string{`{"A":1}`, `{}`} {
-		_, _, err := exchange(t, wire.Request{Operation: operation, Input: value.MustParse(input)}, answer{headers: []string{"Smithy-Protocol", "rpc-v2-cbor"}, body: "\xa1\x61A\x01"})
-		if !strings.Contains(fmt.Sprint(err), "free-form member is not supported") {
+		sent, _, err := exchange(t, wire.Request{Operation: operation, Input: value.MustParse(input)}, answer{headers: []string{"Smithy-Protocol", "rpc-v2-cbor"}, body: "\xa1\x61A\x01"})
+		if !strings.Contains(fmt.Sprint(err), "free-form member is not supported") || (sent != "") != (input == "{}") {
 			t.Errorf("%s: got %v", input, err)
+		}
+	}
+}
+
+func TestANumberThatJSONLacksStaysAString(t *testing.T) {
+	for _, text := range []string{"NaN", "Infinity", "-Infinity"} {
+		request := wire.Request{Operation: invented("json", &api.Member{Name: "A", Shape: api.Scalar(api.Double)})}
+		_, response, err := exchange(t, request, answer{body: `{"A":"` + text + `"}`})
+		if err != nil || response.Output.Get("A").Kind() != value.KindString {
+			t.Errorf("%s: got %s", text, outcome(response, err))
 		}
 	}
 }

@@ -128,6 +128,9 @@ func TestRequestsAndResponses(t *testing.T) {
 			sdk(t, "s3:getObject", `{"Bucket":"b","Key":"k"}`), answer{headers: []string{"Last-Modified", "Thu, 24 Sep 2026 02:36:45 GMT"}},
 			`GET /b/k`, `{"ContentLength":0,"LastModified":"2026-09-24T02:36:45Z","Metadata":{},"Body":""}`,
 		},
+		"a response in chunks": {
+			sdk(t, "lambda:invoke", `{"FunctionName":"f"}`), answer{headers: []string{"Transfer-Encoding", "chunked"}, body: "1"}, "", `{"Payload":"1","StatusCode":200}`,
+		},
 		"an XML request": {
 			sdk(t, "s3:putObjectTagging", `{"Bucket":"b","Key":"k","Tagging":{"TagSet":[{"Value":"<","Key":"a"}]}}`), answer{},
 			`PUT /b/k?tagging…Content-Md5: …<Tagging xmlns="http://s3.amazonaws.com/doc/2006-03-01/"><TagSet><Tag><Key>a</Key><Value>&lt;</Value></Tag></TagSet></Tagging>`, `{}`,
@@ -192,8 +195,8 @@ func TestRefusals(t *testing.T) {
 		{sdk(t, "s3:headBucket", `{"Bucket":"b"}`), answer{status: 404}, wire.Error{Code: "NoSuchBucket", Status: 404}},
 		{sdk(t, "s3:getObject", `{"Bucket":"b","Key":"k"}`), answer{status: 304}, wire.Error{Code: "Not Modified", Status: 304}},
 		{
-			sdk(t, "s3:getBucketLocation", `{"Bucket":"b"}`), answer{404, nil, `<Error><Code>NoSuchBucket</Code></Error>`},
-			wire.Error{Code: "NoSuchBucket", Status: 404},
+			sdk(t, "s3:getBucketLocation", `{"Bucket":"b"}`), answer{404, []string{"X-Amz-Request-Id", "r", "X-Amz-Id-2", "h"}, `<Error><Code>NoSuchBucket</Code></Error>`},
+			wire.Error{Code: "NoSuchBucket", Status: 404, RequestID: "r", HostID: "h"},
 		},
 		{head, answer{status: 404}, wire.Error{Code: "NoSuchKey", Status: 404}},
 	} {

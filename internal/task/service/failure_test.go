@@ -27,7 +27,7 @@ func TestAServicesRefusalIsWordedAsItsIntegrationsSDKWordsIt(t *testing.T) {
 			"DynamoDB.AmazonDynamoDBException: null (Service: AmazonDynamoDBv2; Status Code: 400; Error Code: ValidationException; Request ID: null; Proxy: null)",
 		},
 		{
-			"aws-sdk:sqs:createQueue", &wire.Error{Code: "Other", QueryCode: "QueueAlreadyExists", Status: 400},
+			"aws-sdk:sqs:createQueue", &wire.Error{Code: "QueueAlreadyExists", Status: 400},
 			"Sqs.QueueNameExistsException: (Service: Sqs, Status Code: 400, Request ID: null) (SDK Attempt Count: 1)",
 		},
 		{

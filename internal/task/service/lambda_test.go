@@ -15,6 +15,9 @@ import (
 
 func TestInvokingAFunctionAtAnEndpoint(t *testing.T) {
 	endpoint := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if signature := r.Header.Get("Authorization"); !strings.Contains(signature, "/eu-west-1/lambda/") {
+			t.Errorf("the request is signed with %s", signature)
+		}
 		switch r.URL.RequestURI() {
 		case "/2015-03-31/functions/echo/invocations?Qualifier=live":
 			_, _ = io.Copy(w, r.Body)
@@ -30,7 +33,7 @@ func TestInvokingAFunctionAtAnEndpoint(t *testing.T) {
 	}))
 	defer endpoint.Close()
 	invoke := func(name string) ([]byte, error) {
-		return service.Lambda{Endpoint: endpoint.URL, Region: "us-east-1"}.Invoke(t.Context(), "arn:aws:lambda:r:1:function:"+name, []byte("[1]"))
+		return service.Lambda{Endpoint: endpoint.URL, Region: "eu-west-1"}.Invoke(t.Context(), "arn:aws:lambda:r:1:function:"+name, []byte("[1]"))
 	}
 
 	if response, err := invoke("echo:live"); string(response) != "[1]" {
