@@ -50,6 +50,11 @@ func TestWhichErrorsAnIntegrationRaises(t *testing.T) {
 			t.Errorf("%s: raising any name should be %t", resource, want)
 		}
 	}
+	for service, want := range map[string]string{"http": "States.Http", "apigateway": "ApiGateway"} {
+		if integration := Find(service, "invoke"); integration.ErrorPrefix != want || !strings.HasPrefix(integration.ErrorName("Any"), want+".") {
+			t.Errorf("the errors of %s begin with %q", service, integration.ErrorPrefix)
+		}
+	}
 	if got := Find("http", "invoke").Errors(); !slices.Equal(got, []string{"States.Http.Socket", "States.Http.AccessDenied"}) {
 		t.Errorf("an HTTP Task documents %q", got)
 	}

@@ -23,7 +23,7 @@ func (d slowRequest) Answer(*engine.Call) (engine.Reply, error) {
 		}
 		defer release()
 		time.Sleep(time.Duration(d))
-		return engine.Reply{Result: value.EmptyObject}, nil
+		return engine.Reply{Output: value.EmptyObject}, nil
 	}}, nil
 }
 
