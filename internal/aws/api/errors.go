@@ -112,7 +112,7 @@ func (i *Integration) SuggestError(name string) string {
 		return possible[slices.Index(candidates, nearest)]
 	}
 	// A code that has no shape, such as AccessDenied in many services, becomes the generic error.
-	if i.Operation != nil && bare != name && !strings.HasPrefix(name, "States.") && strings.EqualFold(name, i.ErrorPrefix+"."+bare) {
+	if i.Operation != nil && strings.EqualFold(name, i.ErrorPrefix+"."+bare) {
 		return i.ErrorName(bare)
 	}
 	return ""

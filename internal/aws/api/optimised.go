@@ -71,7 +71,7 @@ func findOptimised(name, action string) *Integration {
 	if row.local {
 		i.Parameters = object(upperFirst(action)+"Request", row.parameters...)
 		i.result = object(upperFirst(action)+"Result", row.result...)
-		i.syncResult = edit(i.result, row.syncResult...)
+		i.syncResult = i.result
 		return i
 	}
 

@@ -164,7 +164,7 @@ func (c *parameterCheck) value(shape *Shape, v value.Value, key string, parent *
 	case shape.Type == Structure && kind == value.KindObject:
 		before := len(c.problems)
 		c.members(shape, v.(*value.Object))
-		if c.mayWarn() && len(c.problems) == before { // A misspelt member is not also a missing one.
+		if c.literal && len(c.problems) == before { // A misspelt member is not also a missing one.
 			c.nestedRequired(shape, v.(*value.Object))
 		}
 	case shape.Type == Map && kind == value.KindObject:

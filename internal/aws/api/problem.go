@@ -35,7 +35,7 @@ const (
 	NotAnInteger
 	// FailsWhenRun is accepted when the machine is created, and refused when the Task starts.
 	FailsWhenRun
-	// Undocumented is a literal that breaks the API's documented form, and that
+	// Undocumented is a value that breaks the API's documented form, and that
 	// AWS has been seen neither to take nor to refuse.
 	Undocumented
 	// Suspicious is a literal that Step Functions takes, but that the service may refuse or misread.

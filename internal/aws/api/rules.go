@@ -34,6 +34,10 @@ func (c *parameterCheck) checkOwnRules(parameters *value.Object) {
 		c.checkHeaderNames(parameters, gatewayHeaders, Invalid)
 		c.checkLists(parameters, "Headers")
 		c.checkLists(parameters, "QueryParameters")
+	case "bedrock":
+		if c.integration.Action == "invokeModel" {
+			c.checkModelInput(parameters)
+		}
 	case "http":
 		c.checkConnection(parameters)
 		c.checkEndpoint(parameters)
@@ -83,6 +87,17 @@ func (c *parameterCheck) checkLists(parameters *value.Object, key string) {
 		}
 	default:
 		refuse(key)
+	}
+}
+
+// checkModelInput requires one of Body and Input. AWS documents that, but not when or in what words it refuses.
+func (c *parameterCheck) checkModelInput(parameters *value.Object) {
+	body, input := parameters.Get("Body"), parameters.Get("Input")
+	switch {
+	case body == nil && input == nil:
+		c.add(Undocumented, "The field 'Body' is required but was missing").Suggestion = "give the model's input as Body, or its place in S3 as Input"
+	case body != nil && input != nil && body.Kind() != value.KindNull && input.Kind() != value.KindNull:
+		c.addAt(Undocumented, document.Path{"Input"}, "The fields 'Body' and 'Input' cannot both be given").Suggestion = "remove one of them"
 	}
 }
 

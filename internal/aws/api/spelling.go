@@ -44,8 +44,8 @@ func (s spelling) key(name string) string {
 // otherKey returns a second spelling that is accepted for a member, or else its
 // Key. Of the reserved words, AWS is known to rename only Equals and Static.
 func (m *Member) otherKey() string {
-	word, isRenamed := strings.CutSuffix(m.Key, "Value")
-	if isRenamed && strings.EqualFold(word, m.Name) && word != "Equals" && word != "Static" {
+	word := strings.TrimSuffix(m.Key, "Value")
+	if strings.EqualFold(word, m.Name) && word != "Equals" && word != "Static" {
 		return word
 	}
 	return m.Key

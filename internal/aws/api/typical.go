@@ -7,12 +7,11 @@ package api
 
 import (
 	"math"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
+	"github.com/lockstep-sfn/lockstep/internal/lazy"
 	"github.com/lockstep-sfn/lockstep/internal/value"
 )
 
@@ -72,8 +71,8 @@ func (i *Integration) typical(s *Shape, e example) value.Value {
 var (
 	// The first pattern matches members that point to another page, and the
 	// second those that describe a failure.
-	nextPage = lazyRegexp(`^(Next[A-Za-z]*(Token|Marker|Page|Id|Name|Type|Identifier)|Marker|Position|PaginationToken|ContinuationToken|LastEvaluated.*)$`)
-	failure  = lazyRegexp(`^(Error|Fail(ed|ure)|Unprocessed|Unsuccessful|FunctionError$|LogResult$|Cause$)`)
+	nextPage = lazy.Regexp(`^(Next[A-Za-z]*(Token|Marker|Page|Id|Name|Type|Identifier)|Marker|Position|PaginationToken|ContinuationToken|LastEvaluated.*)$`)
+	failure  = lazy.Regexp(`^(Error|Fail(ed|ure)|Unprocessed|Unsuccessful|FunctionError$|LogResult$|Cause$)`)
 )
 
 // value returns a value of a shape, for the member that has the given key.
@@ -165,8 +164,4 @@ func typicalNumber(s *Shape, key string) float64 {
 		number = 0
 	}
 	return math.Min(math.Max(number, s.Min), s.Max)
-}
-
-func lazyRegexp(pattern string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
 }

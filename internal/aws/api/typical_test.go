@@ -30,6 +30,9 @@ func TestEveryOperationHasATypicalRequestAndReplyThatPassItsChecks(t *testing.T)
 			count++
 			integration := Find(service, action)
 			parameters := integration.TypicalParameters().(*value.Object)
+			if integration.String() == "bedrock:invokeModel" {
+				parameters = parameters.Without("Input") // It excludes Body.
+			}
 			if problems := integration.CheckTemplate("", parameters, nil); len(problems) > 0 {
 				t.Errorf("%s: its typical parameters are refused at %v: %v", integration, problems[0].Path, &problems[0])
 			}

@@ -45,7 +45,7 @@ func (e *example) text(s *Shape, key string) string {
 	}
 	text += strings.Repeat("a", int(max(s.Min-float64(len(text)), 0)))
 	text = text[:int(min(float64(len(text)), s.Max))]
-	if s.Pattern == "" || s.fits(text) {
+	if s.fits(text) {
 		return text
 	}
 	// A few patterns use Java's own syntax, and then the plain text has to do.

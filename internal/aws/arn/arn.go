@@ -24,6 +24,10 @@ func Parse(text string) (ARN, bool) {
 	return ARN(parsed), err == nil
 }
 
+// HasPrefix reports whether text begins as an ARN does. Unlike Parse, it
+// accepts one in which a placeholder stands for several fields.
+func HasPrefix(text string) bool { return strings.HasPrefix(text, "arn:") }
+
 // New returns the ARN of a resource in the default partition.
 func New(service, region, account, resource string) ARN {
 	return ARN{Partition: DefaultPartition, Service: service, Region: region, AccountID: account, Resource: resource}
@@ -54,6 +58,17 @@ func FunctionName(reference string) (name, qualifier string) {
 	name, qualifier, _ = strings.Cut(reference, ":")
 	return name, qualifier
 }
+
+// CompleteFunction returns the ARN, in the default region, for a function's partial ARN,
+// which is ACCOUNT:function:NAME. It reports false for a name or a whole ARN.
+func CompleteFunction(reference string) (ARN, bool) {
+	account, name, ok := strings.Cut(reference, ":function:")
+	return New("lambda", DefaultRegion, account, "function:"+name), ok && !HasPrefix(reference)
+}
+
+// BaseName returns what follows an ARN's last slash, such as a role's
+// name without its path. Text that has no slash is returned whole.
+func BaseName(text string) string { return text[strings.LastIndexByte(text, '/')+1:] }
 
 // LastPart returns what follows an ARN's last colon, such as an execution's name,
 // a Map Run's id or a bucket. Text that has no colon is returned whole.

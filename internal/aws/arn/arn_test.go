@@ -38,3 +38,23 @@ func TestPartsThatMayBeAbsent(t *testing.T) {
 		}
 	}
 }
+
+func TestOnlyAPartialARNIsCompleted(t *testing.T) {
+	const whole = "arn:aws:lambda:us-east-1:111122223333:function:Add:live"
+	for reference, want := range map[string]bool{"111122223333:function:Add:live": true, whole: false, "Add:live": false} {
+		if got, ok := CompleteFunction(reference); ok != want || ok && got.String() != whole {
+			t.Errorf("%s gives %s, %t", reference, got, ok)
+		}
+	}
+}
+
+func TestTheStartAndTheEndOfAnARN(t *testing.T) {
+	if !HasPrefix("arn:${Rest}") || HasPrefix("arnold") {
+		t.Error("only arn: begins an ARN")
+	}
+	for text, want := range map[string]string{"arn:aws:iam::1:role/path/R": "R", "plain": "plain"} {
+		if got := BaseName(text); got != want {
+			t.Errorf("%s: got %q", text, got)
+		}
+	}
+}

@@ -8,7 +8,8 @@ package generated
 import (
 	"regexp"
 	"strings"
-	"sync"
+
+	"github.com/lockstep-sfn/lockstep/internal/lazy"
 )
 
 // These regular expressions have no capturing groups, so that callers can combine them.
@@ -32,15 +33,11 @@ const (
 	LongestToken  = 2048
 )
 
-func lazy(pattern string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
-}
-
 var (
-	uuidSyntax    = lazy("^" + UUIDPattern + "$")
-	base64Syntax  = lazy(Base64Pattern)
-	eventIDSyntax = lazy(EventIDPattern)
-	idSyntax      = lazy(UUIDPattern + "|" + TraceIDPattern + "|[A-Za-z0-9+/]{644}")
+	uuidSyntax    = lazy.Regexp("^" + UUIDPattern + "$")
+	base64Syntax  = lazy.Regexp(Base64Pattern)
+	eventIDSyntax = lazy.Regexp(EventIDPattern)
+	idSyntax      = lazy.Regexp(UUIDPattern + "|" + TraceIDPattern + "|[A-Za-z0-9+/]{644}")
 )
 
 // IDs matches each UUID, trace id and task token that a local run may generate.

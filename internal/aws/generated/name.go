@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/lockstep-sfn/lockstep/internal/lazy"
 )
 
 // CloudFormation names a resource [STACK-]LOGICALID-RANDOM. A logical id from the CDK is the
@@ -21,7 +23,7 @@ const (
 	functionScope = "Functions"
 )
 
-var nameSyntax = lazy(`^(?:.+-)?([A-Za-z0-9]+)-([A-Za-z0-9]+)$`)
+var nameSyntax = lazy.Regexp(`^(?:.+-)?([A-Za-z0-9]+)-([A-Za-z0-9]+)$`)
 
 // Name is what a name that CloudFormation generated shows of its resource's logical id.
 type Name struct {

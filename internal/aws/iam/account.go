@@ -69,7 +69,7 @@ type Resource struct {
 // object, along with the rest of the ARN. The resource is nil if there is none.
 func (a *Account) Find(name string) (r *Resource, rest string) {
 	placed := a.place(name)
-	if strings.Contains(name, ":secret:") {
+	if parsed, _ := arn.Parse(name); parsed.Service == "secretsmanager" {
 		// A need allows for the random ending of a secret's ARN, which the template's own secret already has.
 		placed = strings.TrimSuffix(Pattern(placed), "*")
 	}

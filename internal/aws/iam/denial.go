@@ -69,7 +69,7 @@ func (d Denial) OwnError(session string) (name, cause string, ok bool) {
 	case "sts:AssumeRole":
 		return "States.TaskFailed", fmt.Sprintf("The role %s is not authorized to assume the task state's role, %s.", d.Role.ARN, d.Need.Resource), true
 	}
-	if strings.Contains(d.Need.Resource, ":secret:events!connection/") {
+	if secret, _ := arn.Parse(d.Need.Resource); strings.HasPrefix(secret.Resource, connectionSecrets) {
 		return "Events.ConnectionResource.AccessDenied", d.Message(session), true
 	}
 	return "", "", false

@@ -51,7 +51,7 @@ type Role struct {
 }
 
 // Name returns the role's name without its path.
-func (r *Role) Name() string { return r.ARN[strings.LastIndexByte(r.ARN, '/')+1:] }
+func (r *Role) Name() string { return arn.BaseName(r.ARN) }
 
 // Assume returns the role that a Task's Credentials name.
 func (r *Role) Assume(roleARN string) *Role {
@@ -209,8 +209,8 @@ func (r *Role) resourcePolicy(resource *Resource, req *request) (p Policy) {
 
 // isForeign reports whether a resource is certainly in another account, where its own policy is not enough.
 func (a *Account) isForeign(resource string) bool {
-	parsed, ok := arn.Parse(a.place(resource))
-	return ok && parsed.AccountID != "" && equal(a.id(), parsed.AccountID) == no
+	parsed, _ := arn.Parse(a.place(resource))
+	return parsed.AccountID != "" && equal(a.id(), parsed.AccountID) == no
 }
 
 // TrustsStepFunctions reports whether Step Functions may be able to assume the role.

@@ -197,6 +197,8 @@ func TestAnUnknownAnswerGivesTheFirstReasonFound(t *testing.T) {
 		{statements(`{"Effect":"Allow","Action":"${Unknown}","Resource":"*"}`), testQueue, "the action is not fully known"},
 		{statements(`{"Effect":"Allow","Resource":"*"}`), testQueue, "a statement's Action cannot be read"},
 		{statements(`{"Action":"*","Resource":"*"}`), testQueue, "a statement's Effect cannot be read"},
+		{statements(allow(`"Resource":[]`)), testQueue, "a statement's Resource cannot be read"},
+		{statements("[" + allow(`"Resource":"*"`) + `,{"Effect":"Deny","Action":"*","NotResource":[]}]`), testQueue, "a statement's Resource cannot be read"},
 		{ParsePolicy(value.EmptyObject), testQueue, "a policy has no Statement"},
 		{policyOf("allow").Uncertain("it has a Condition"), testQueue, "it has a Condition"},
 		{UnknownPolicy("it is imported").Uncertain(""), testQueue, "it is imported"},

@@ -89,9 +89,9 @@ func unknownPart(text string) token {
 // same reports whether two tokens certainly stand for the same text.
 func (t token) same(other token) bool { return t == other && t.text != Computed }
 
-// mayHold reports whether t is of no fixed length, and could include the other token.
+// mayHold reports whether t is an unknown part that could include the other token.
 func (t token) mayHold(other token) bool {
-	return t.kind == anyText || t.kind == unknownText || t.kind == unknownField && other.text != ":" && other.text != "/"
+	return t.kind == unknownText || t.kind == unknownField && other.text != ":" && other.text != "/"
 }
 
 // like matches text against a pattern in which * and ? are wildcards.

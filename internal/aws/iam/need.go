@@ -126,7 +126,7 @@ func (c Call) ownNeeds(action string) []Need {
 			needs = append(needs, c.on(extra.use, extra.actions, cmp.Or(extra.resources, c.resourcesOf(action)))...)
 		}
 	}
-	if bucket := c.one("Bucket"); strings.HasPrefix(action, "s3:") && !isOrdinaryBucket(bucket) {
+	if strings.HasPrefix(action, "s3:") && !isOrdinaryBucket(c.one("Bucket")) {
 		for i := range needs {
 			needs[i].Uncertainty = "access points and directory buckets have permissions of their own"
 		}
@@ -141,7 +141,7 @@ func (c Call) ownNeeds(action string) []Need {
 }
 
 func isOrdinaryBucket(name string) bool {
-	return !strings.HasPrefix(name, "arn:") && !strings.HasSuffix(name, "-s3alias") && !strings.HasSuffix(name, "--x-s3")
+	return !arn.HasPrefix(name) && !strings.HasSuffix(name, "-s3alias") && !strings.HasSuffix(name, "--x-s3")
 }
 
 func passRole(role, service string) Need {

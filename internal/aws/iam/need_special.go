@@ -3,12 +3,11 @@ package iam
 // This file holds the calls whose needs depend on their parameters in ways that the table cannot say.
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/lockstep-sfn/lockstep/internal/aws/arn"
+	"github.com/lockstep-sfn/lockstep/internal/lazy"
 	"github.com/lockstep-sfn/lockstep/internal/value"
 )
 
@@ -38,7 +37,7 @@ func (c Call) specialNeeds(action string) []Need {
 	case "ecs:RunTask":
 		needs := c.on(ToCall, action, "task-definition/{TaskDefinition}")
 		for i, need := range needs {
-			if family := need.Resource[strings.LastIndexByte(need.Resource, '/')+1:]; !strings.ContainsAny(family, ":$") {
+			if !strings.ContainsAny(arn.BaseName(need.Resource), ":$") {
 				needs[i].Resource += ":" + Computed // the latest revision
 			}
 		}
@@ -75,7 +74,7 @@ func (c Call) specialNeeds(action string) []Need {
 			return c.on(ToCall, "ses:SendRawEmail", Computed)
 		}
 	case "bedrock:InvokeModel":
-		if id := c.one("ModelId"); strings.HasPrefix(id, "arn:") {
+		if id := c.one("ModelId"); arn.HasPrefix(id) {
 			return []Need{{Action: action, Resource: id}}
 		} else if isFoundationModel(id) {
 			return []Need{{Action: action, Resource: arn.New("bedrock", arn.DefaultRegion, "", "foundation-model/"+id).String()}}
@@ -124,7 +123,7 @@ func (c Call) parameterNeeds(action string) []Need {
 
 func (c Call) copySourceNeeds() []Need {
 	source, _, isVersion := strings.Cut(strings.TrimPrefix(c.one("CopySource"), "/"), "?versionId=")
-	if bucket, key, ok := strings.Cut(source, "/"); ok && strings.ContainsAny(key, "%+") {
+	if bucket, key, _ := strings.Cut(source, "/"); strings.ContainsAny(key, "%+") {
 		source = bucket + "/" + Computed // the key is URL-encoded
 	}
 	need := Need{Action: "s3:GetObject", Resource: c.locate("s3", "", source)}
@@ -147,11 +146,11 @@ func (c Call) transactionNeeds() (needs []Need) {
 	return needs
 }
 
+// partiQLName matches a name with or without quotation marks.
+const partiQLName = `(?:"([^"]+)"|([\w${}-]+))`
+
 // partiQLStart finds a statement's verb, its table and any index.
-var partiQLStart = sync.OnceValue(func() *regexp.Regexp {
-	const name = `"([^"]+)"|([\w${}-]+)`
-	return regexp.MustCompile(`(?is)^\s*(select\b.*?\bfrom|insert\s+into|update|delete\s+from)\s+(?:` + name + `)(?:\.(?:` + name + `))?`)
-})
+var partiQLStart = lazy.Regexp(`(?is)^\s*(select\b.*?\bfrom|insert\s+into|update|delete\s+from)\s+` + partiQLName + `(?:\.` + partiQLName + `)?`)
 
 func (c Call) partiQLNeeds(path string) (needs []Need) {
 	for _, statement := range c.texts(path, Computed) {
@@ -171,6 +170,9 @@ func (c Call) partiQLNeeds(path string) (needs []Need) {
 	return needs
 }
 
+// connectionSecrets begins the resource of each secret that EventBridge keeps for a connection.
+const connectionSecrets = "secret:events!connection/"
+
 func (c Call) httpNeeds() []Need {
 	needs := []Need{{
 		Action: "states:InvokeHTTPEndpoint", Resource: MachineARN(c.Machine),
@@ -181,7 +183,7 @@ func (c Call) httpNeeds() []Need {
 		connection = given
 	}
 	needs = append(needs, Need{Action: "events:RetrieveConnectionCredentials", Resource: connection})
-	return append(needs, c.on(ToCall, "secretsmanager:GetSecretValue secretsmanager:DescribeSecret", "secret:events!connection/"+Computed)...)
+	return append(needs, c.on(ToCall, "secretsmanager:GetSecretValue secretsmanager:DescribeSecret", connectionSecrets+Computed)...)
 }
 
 func (c Call) apiGatewayNeeds() []Need {
@@ -195,7 +197,7 @@ func (c Call) apiGatewayNeeds() []Need {
 		id, region = Computed, Computed
 	}
 	path := c.one("Path")
-	if !strings.HasPrefix(path, "/") && path != Computed { // policies differ on whether a slash is added
+	if !strings.HasPrefix(path, "/") { // policies differ on whether a slash is added
 		path = Computed + path
 	}
 	route := id + "/" + c.one("Stage") + "/" + c.one("Method") + path

@@ -49,7 +49,7 @@ var resourcesByType = map[string][]struct{ resourceType, template string }{
 	"events":           {{"event-bus", "event-bus/{Name}"}},
 	"firehose":         {{"deliverystream", "deliverystream/{DeliveryStreamName}"}},
 	"glue":             {{"job", "job/{JobName}"}, {"crawler", "crawler/{Name}"}},
-	"kinesis":          {{"stream", "stream/{StreamName}"}, {"stream", "{StreamArn}"}},
+	"kinesis":          {{"stream", "stream/{StreamName}"}, {"stream", "{StreamARN}"}},
 	"lambda":           {{"function", "function:{FunctionName}"}, {"function", "{Resource}"}},
 	"s3":               {{"object", "{Bucket}/{Key}"}, {"bucket", "{Bucket}/"}},
 	"secretsmanager":   {{"secret", "secret:{SecretId}" + Computed}}, // an ARN ends with six random characters
@@ -103,6 +103,8 @@ var passedRoles = map[string]struct{ service, parameters string }{
 	"states:CreateStateMachine":               {"states", "RoleArn"},
 	"ecs:RunTask":                             {"ecs-tasks", "Overrides.TaskRoleArn Overrides.ExecutionRoleArn"},
 	"eks:CreateCluster":                       {"eks", "RoleArn"},
+	"eks:CreateNodegroup":                     {"eks", "NodeRole"},
+	"elasticmapreduce:RunJobFlow":             {"elasticmapreduce", "ServiceRole"},
 	"emr-serverless:StartJobRun":              {"emr-serverless", "ExecutionRoleArn"},
 	"mediaconvert:CreateJob":                  {"mediaconvert", "Role"},
 	"sagemaker:CreateHyperParameterTuningJob": {"sagemaker", "TrainingJobDefinition.RoleArn"},

@@ -86,7 +86,9 @@ func ParseStatement(v value.Value) Policy {
 		s.Uncertainty = "a statement's Effect cannot be read"
 	}
 	if s.resources.patterns == nil {
-		if s.principals.patterns == nil && value.Field(v, "Resource") == nil && value.Field(v, "NotResource") == nil {
+		if value.Field(v, "Resource") != nil || value.Field(v, "NotResource") != nil {
+			s.Uncertainty = "a statement's Resource cannot be read"
+		} else if s.principals.patterns == nil {
 			return nil // IAM refuses a role's statement that names no resource, so it grants nothing.
 		}
 		// A trust policy names no resource, because it is about its own role.

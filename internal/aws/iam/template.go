@@ -40,7 +40,7 @@ func (c Call) expand(service, template string) []string {
 			start = c.locate(service, before, strings.TrimPrefix(name, "s3://"))
 		case before == "": // the parameter can only be an ARN
 			start = name
-			if !strings.HasPrefix(name, "arn:") && !strings.Contains(name, "${") {
+			if !arn.HasPrefix(name) && !strings.Contains(name, "${") {
 				start = Computed
 			}
 		default:
@@ -169,11 +169,12 @@ var servicesThatTakeARNs = []string{"batch", "bedrock", "codebuild", "dynamodb",
 // locate returns the ARN for a parameter that holds a name or an ARN.
 func (c Call) locate(service, prefix, name string) string {
 	placeholder, isPlaceholder := wholePlaceholder(name)
-	switch account, function, isPartial := strings.Cut(name, ":function:"); {
-	case strings.HasPrefix(name, "arn:"), isPlaceholder && strings.HasSuffix(strings.ToLower(placeholder), "arn"):
+	function, isPartial := arn.CompleteFunction(name)
+	switch {
+	case arn.HasPrefix(name), isPlaceholder && strings.HasSuffix(strings.ToLower(placeholder), "arn"):
 		return name
 	case isPartial && service == "lambda":
-		return arn.New(service, arn.DefaultRegion, account, prefix+function).String()
+		return function.String()
 	case strings.HasPrefix(name, Computed) && slices.Contains(servicesThatTakeARNs, service): // it may be an ARN from anywhere
 		return arn.New(service, Computed, Computed, prefix+name).String()
 	case strings.HasPrefix(name, Computed) && service == "iam":
@@ -196,7 +197,7 @@ func queueARN(queue string) string {
 	if placeholder, ok := wholePlaceholder(queue); ok {
 		return local("sqs", "${"+placeholder+NameSuffix+"}")
 	}
-	if strings.HasPrefix(queue, "arn:") {
+	if arn.HasPrefix(queue) {
 		return queue
 	}
 	parts := strings.Split(queue, "/")

@@ -11,16 +11,14 @@ import (
 	"net/url"
 	"regexp"
 	"strings"
-	"sync"
 	"sync/atomic"
 
 	"github.com/lockstep-sfn/lockstep/internal/aws/arn"
 	"github.com/lockstep-sfn/lockstep/internal/document"
+	"github.com/lockstep-sfn/lockstep/internal/lazy"
 )
 
-func lazyRegexp(pattern string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
-}
+var lazyRegexp = lazy.Regexp
 
 // awsHosts is a regular expression, in both Go and JavaScript, for the host names of AWS's services.
 const awsHosts = `(^|\.)(amazonaws\.(com|com\.cn|eu)|api\.aws|on\.aws|amazonwebservices\.com\.cn)\.?$`

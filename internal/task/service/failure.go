@@ -31,7 +31,7 @@ func Failure(resource *asl.Resource, err error) *engine.Failure {
 	if resource.Form == asl.Function {
 		i = api.Find("lambda", "invoke")
 	}
-	if err == nil || i == nil || i.ErrorPrefix == "" {
+	if i == nil {
 		return nil
 	}
 	if missing, ok := errors.AsType[*wire.MissingLabelError](err); ok {
