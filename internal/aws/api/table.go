@@ -244,9 +244,9 @@ func (t *table) shape(key spelled) *Shape {
 
 func newShape(t Type) *Shape { return &Shape{Type: t, Min: math.Inf(-1), Max: math.Inf(1)} }
 
-func structure(name string, members ...*Member) *Shape {
+func structure(name string) *Shape {
 	s := newShape(Structure)
-	s.Name, s.Members = name, members
+	s.Name = name
 	return s
 }
 
