@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/lockstep-sfn/lockstep/internal/asl"
+	"github.com/lockstep-sfn/lockstep/internal/aws/arn"
 	"github.com/lockstep-sfn/lockstep/internal/aws/iam"
 	"github.com/lockstep-sfn/lockstep/internal/expr/intrinsic"
 	"github.com/lockstep-sfn/lockstep/internal/expr/jsonata/syntax"
@@ -94,7 +95,7 @@ func TaskNeeds(task *asl.Task, parameters value.Value, machine string) []iam.Nee
 	switch {
 	case task.Form == asl.Activity:
 		return nil
-	case task.Form == asl.Function && strings.HasPrefix(task.ARN, "arn:") && !strings.Contains(task.ARN, ":function:"):
+	case task.Form == asl.Function && arn.HasPrefix(task.ARN) && !strings.Contains(task.ARN, ":function:"):
 		return []iam.Need{{Action: "states:" + iam.Computed, Resource: iam.Computed, Uncertainty: "the Task's Resource is not known"}}
 	case task.Form == asl.Function:
 		return []iam.Need{{Action: "lambda:InvokeFunction", Resource: task.ARN}}

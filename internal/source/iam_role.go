@@ -77,7 +77,7 @@ func (a *accountReader) roleName(r *resource) string {
 	if name == "" {
 		return a.madeBySAM[samRole(r, "")]
 	}
-	return name[strings.LastIndexByte(name, '/')+1:]
+	return arn.BaseName(name)
 }
 
 func (a *accountReader) roleOf(machine *resource) *iam.Role {
@@ -177,7 +177,7 @@ func (a *accountReader) managedPolicy(reference string) iam.Policy {
 	}
 	// SAM also takes the bare name of one of AWS's policies.
 	if parsed, isARN := arn.Parse(reference); !isARN || parsed.AccountID == "aws" {
-		if policy, found := iam.ManagedPolicy(reference[strings.LastIndexByte(reference, '/')+1:]); found {
+		if policy, found := iam.ManagedPolicy(arn.BaseName(reference)); found {
 			return policy
 		}
 	}

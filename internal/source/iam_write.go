@@ -10,6 +10,7 @@ import (
 
 	"github.com/lockstep-sfn/lockstep/internal/aws/arn"
 	"github.com/lockstep-sfn/lockstep/internal/aws/iam"
+	"github.com/lockstep-sfn/lockstep/internal/lazy"
 	"github.com/lockstep-sfn/lockstep/internal/value"
 )
 
@@ -96,9 +97,7 @@ func (d *Definition) isOwn(name string) bool {
 
 var (
 	// unknownNameParts matches the random ending of a generated name, and a stack's name.
-	unknownNameParts = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`~[^~]*~|` + regexp.QuoteMeta(iam.StackName)) })
+	unknownNameParts = lazy.Regexp(`~[^~]*~|` + regexp.QuoteMeta(iam.StackName))
 	// nameWithin matches the name within a parameter's ARN or URL, which Fn::Sub cannot take out.
-	nameWithin = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`\$\{[^}]*` + regexp.QuoteMeta(iam.NameSuffix) + `\}`)
-	})
+	nameWithin = lazy.Regexp(`\$\{[^}]*` + regexp.QuoteMeta(iam.NameSuffix) + `\}`)
 )

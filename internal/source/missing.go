@@ -2,17 +2,16 @@ package source
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
-	"strings"
-	"sync"
 
+	"github.com/lockstep-sfn/lockstep/internal/aws/arn"
 	"github.com/lockstep-sfn/lockstep/internal/document"
+	"github.com/lockstep-sfn/lockstep/internal/lazy"
 	"github.com/lockstep-sfn/lockstep/internal/value"
 )
 
 // resourceMember matches the names of the Task parameters that say which resource to call.
-var resourceMember = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(Name|Arn|ARN|Url|Bucket|SecretId)$`) })
+var resourceMember = lazy.Regexp(`(Name|Arn|ARN|Url|Bucket|SecretId)$`)
 
 // MissingSubstitutions returns an error for each placeholder that a template plainly means
 // to fill but does not. AWS would deploy such a machine with ${Name} in it as text, and
@@ -33,7 +32,7 @@ func (d *Definition) MissingSubstitutions() document.Problems {
 				continue
 			}
 			nearest := document.DidYouMean(o.name, d.substituted)
-			if !isPlaceholder(s) && nearest == "" && !strings.HasPrefix(s, "arn:") && !resourceMember().MatchString(member) {
+			if !isPlaceholder(s) && nearest == "" && !arn.HasPrefix(s) && !resourceMember().MatchString(member) {
 				continue
 			}
 			reported[o.name] = true

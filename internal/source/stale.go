@@ -9,10 +9,10 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/lockstep-sfn/lockstep/internal/document"
+	"github.com/lockstep-sfn/lockstep/internal/lazy"
 	"github.com/lockstep-sfn/lockstep/internal/value"
 )
 
@@ -34,10 +34,8 @@ var (
 		"test", "tests", "__tests__", "testdata", "fixtures", "__fixtures__", "__mocks__", "coverage",
 		"__pycache__", "site-packages", "dist", "build", "target", "obj",
 	}
-	skippedFiles = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`[._](test|spec)\.\w+$|^test_.*\.py$|^conftest\.py$|Tests?\.(java|kt|cs|fs)$|^(jest|vitest|eslint)\.config\.` +
-			`|\.d\.ts$|\.(md|html|log)$|history\.json$|outputs\.json$|^lockstep\.yaml$`)
-	})
+	skippedFiles = lazy.Regexp(`[._](test|spec)\.\w+$|^test_.*\.py$|^conftest\.py$|Tests?\.(java|kt|cs|fs)$|^(jest|vitest|eslint)\.config\.` +
+		`|\.d\.ts$|\.(md|html|log)$|history\.json$|outputs\.json$|^lockstep\.yaml$`)
 )
 
 // checkFresh returns a problem, whose cause is Stale, if one of an assembly's sources has changed
