@@ -1,0 +1,421 @@
+package replay
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/lockstep-sfn/lockstep/internal/engine"
+	"github.com/lockstep-sfn/lockstep/internal/history"
+	"github.com/lockstep-sfn/lockstep/internal/history/diff"
+	"github.com/lockstep-sfn/lockstep/internal/value"
+)
+
+// wantAll takes a part of each thing that a result says, in order: its divergences, what
+// it could not check, what it ignored and its notes. The result must say nothing else.
+func wantAll(t *testing.T, r *diff.Result, want ...string) {
+	t.Helper()
+	var got []string
+	for _, d := range r.Divergences {
+		got = append(got, fmt.Sprintf("%s: %s (+%d)", d.Place, d.Message, d.Consequences))
+	}
+	for _, sentence := range r.Unchecked {
+		got = append(got, "unchecked: "+sentence)
+	}
+	for _, ignored := range r.Ignored {
+		got = append(got, fmt.Sprint("ignored: ", ignored.Count, " ", ignored.What))
+	}
+	for _, sentence := range r.Notes {
+		got = append(got, "note: "+sentence)
+	}
+	if !slices.EqualFunc(got, want, strings.Contains) {
+		t.Errorf("got:\n%s\nwant:\n%s", strings.Join(got, "\n"), strings.Join(want, "\n"))
+	}
+}
+
+// change alters a recorded history before it is replayed.
+type change func(history.History) history.History
+
+func indexOf(h history.History, kind history.Type) int {
+	return slices.IndexFunc(h, func(e history.Event) bool { return e.Type == kind })
+}
+
+// altering changes the first event of a type, and its own copy of its details.
+func altering(kind history.Type, alter func(*history.Event)) change {
+	return func(h history.History) history.History {
+		e := &h[indexOf(h, kind)]
+		e.Details = new(*e.Detail())
+		alter(e)
+		return h
+	}
+}
+
+func truncating(kind history.Type) change {
+	return altering(kind, func(e *history.Event) { e.Payload, e.Details.Truncated = value.NewString("cut"), true })
+}
+
+func delaying(kind history.Type, milliseconds int64) change {
+	return func(h history.History) history.History { return delayed(h, indexOf(h, kind), milliseconds) }
+}
+
+func endingAt(kind history.Type) change {
+	return func(h history.History) history.History { return h[:indexOf(h, kind)+1] }
+}
+
+// stoppedAfter ends a history with a stop, some milliseconds after the first event of a type.
+func stoppedAfter(kind history.Type, milliseconds int64) change {
+	return func(h history.History) history.History {
+		h = endingAt(kind)(h)
+		return delayed(append(h, artificialEnd(h)), len(h), milliseconds)
+	}
+}
+
+func withoutClock(h history.History) history.History {
+	for i := range h {
+		h[i].Time = 0
+	}
+	return h
+}
+
+// scenario records a definition, changes the history, replaces from with to in the definition, and replays.
+type scenario struct {
+	definition, input string
+	changes           []change
+	from, to          string
+	want              []string
+}
+
+func runScenarios(t *testing.T, scenarios map[string]scenario) {
+	for name, c := range scenarios {
+		t.Run(name, func(t *testing.T) {
+			if c.input == "" {
+				c.input = "{}"
+			}
+			h := record(t, c.definition, c.input, 0)
+			for _, change := range c.changes {
+				h = change(h)
+			}
+			wantAll(t, replay(t, edit(t, c.definition, c.from, c.to), h), c.want...)
+		})
+	}
+}
+
+const (
+	sampled   = "UUIDs, random values and clock readings"
+	notGiven  = "and the history does not show its value"
+	stopped   = "note: the history ends with ExecutionAborted"
+	noClock   = "note: the history has no timestamps, so the execution's timeout was not checked"
+	named     = `note: the history does not name its execution: the replay takes that to be "monday-7"`
+	uuidField = `"{% $uuid() %}"`
+
+	standardChildren = `"ProcessorConfig":{"Mode":"DISTRIBUTED","ExecutionType":"STANDARD"}`
+)
+
+func inlineMap(fields string, states ...string) string {
+	return `"M":{"Type":"Map","ItemProcessor":` + graph(states...) + `,` + fields + `}`
+}
+
+func TestWhatAReplaySaysOfValuesThatVary(t *testing.T) {
+	const in, ends = `"In":{"Type":"Succeed"}`, `"X":{"Type":"Succeed"},"Y":{"Type":"Succeed"}`
+	const rare = `{"Condition":"{% $random() < 0.5 %}","Next":"X"}`
+	const hidden = `"Parameters":{"id.$":"States.UUID()"},`
+	one, lacks := "ignored: 1 "+sampled, "unchecked: the recorded execution lacks 1 payload"
+	runScenarios(t, map[string]scenario{
+		"a value that is shown":      {definition: jsonata(`"A":{"Type":"Pass","Output":` + uuidField + `,"End":true}`), want: []string{one}},
+		"the recorded clock is used": {definition: jsonata(`"A":{"Type":"Pass","Output":"{% [$now(), $states.context.State.EnteredTime] %}","End":true}`)},
+		"the clock may be half a second ahead": {
+			definition: jsonata(`"A":{"Type":"Pass","Output":"{% $millis() + 500 %}","End":true}`), from: "500", to: "0", want: []string{one},
+		},
+		"or behind": {definition: jsonata(`"A":{"Type":"Pass","Output":"{% $millis() - 500 %}","End":true}`), from: "500", to: "0", want: []string{one}},
+		"but no more": {
+			definition: jsonata(`"A":{"Type":"Pass","Output":"{% $millis() + 501 %}","End":true}`), from: "501", to: "0", want: []string{"A: the output"},
+		},
+		"the time of entering may be off too": {
+			definition: graph(`"A":{"Type":"Pass","InputPath":"$$.State.EnteredTime","End":true}`), changes: []change{delaying(history.PassStateEntered, 100)}, want: []string{one},
+		},
+		"and the time of starting": {
+			definition: graph(`"A":{"Type":"Pass","InputPath":"$$.Execution.StartTime","End":true}`), changes: []change{delaying(history.ExecutionStarted, 100)}, want: []string{one},
+		},
+		"the least random number": {definition: graph(`"A":{"Type":"Pass","Parameters":{"n.$":"States.MathAdd(5, 0)"},"End":true}`), from: "MathAdd(5, 0)", to: "MathRandom(5, 99999)", want: []string{one}},
+		"the greatest":            {definition: graph(`"A":{"Type":"Pass","Parameters":{"n.$":"States.MathAdd(99998, 0)"},"End":true}`), from: "MathAdd(99998, 0)", to: "MathRandom(5, 99999)", want: []string{one}},
+		"one more":                {definition: graph(`"A":{"Type":"Pass","Parameters":{"n.$":"States.MathAdd(99999, 0)"},"End":true}`), from: "MathAdd(99999, 0)", to: "MathRandom(5, 99999)", want: []string{"A: the output"}},
+		"a value that only one sample gives": {
+			definition: jsonata(`"A":{"Type":"Pass","Output":"{% 1 %}","End":true}`), from: "{% 1 %}", to: "{% $random() = 0 ? 1 : $error('no') %}", want: []string{one},
+		},
+
+		"a truncated output": {
+			definition: jsonata(`"A":{"Type":"Pass","Output":`+uuidField+`,"Next":"B"}`, `"B":{"Type":"Succeed","Output":1}`),
+			changes:    []change{truncating(history.PassStateExited), truncating(history.SucceedStateEntered)}, want: []string{"lacks 2 payloads", notGiven},
+		},
+		"truncated variables": {
+			definition: jsonata(`"A":{"Type":"Pass","Assign":{"v":` + uuidField + `},"End":true}`),
+			changes:    []change{altering(history.PassStateExited, func(e *history.Event) { e.Details.AssignedTruncated = true })}, want: []string{lacks, notGiven},
+		},
+		"truncated parameters": {
+			definition: jsonata(`"T":{` + function + `,"Arguments":` + uuidField + `,"End":true}`), changes: []change{truncating(history.LambdaFunctionScheduled)}, want: []string{lacks, notGiven},
+		},
+		"a branch's truncated input": {
+			definition: jsonata(parallel(`"Arguments":`+uuidField+`,"End":true`, graph(`"In":{"Type":"Succeed","Output":1}`))),
+			changes:    []change{truncating(history.SucceedStateEntered)}, want: []string{lacks, notGiven},
+		},
+		"an item's truncated input": {
+			definition: jsonata(inlineMap(`"Items":[`+uuidField+`],"End":true`, `"In":{"Type":"Succeed","Output":1}`)),
+			changes:    []change{truncating(history.SucceedStateEntered)}, want: []string{lacks, notGiven},
+		},
+		"items behind a selector": {definition: jsonata(inlineMap(`"Items":[`+uuidField+`],"ItemSelector":{},"End":true`, in)), want: []string{notGiven}},
+		"items that never began": {
+			definition: jsonata(inlineMap(`"Items":[1,`+uuidField+`],"MaxConcurrency":1,"End":true`, `"F":{"Type":"Fail"}`)), want: []string{notGiven},
+		},
+		"a Map that never began": {
+			definition: jsonata(inlineMap(`"Items":[`+uuidField+`],"End":true`, in)), changes: []change{endingAt(history.MapStateEntered)}, want: []string{"still running"},
+		},
+		"a Parallel that never began": {
+			definition: jsonata(parallel(`"Arguments":`+uuidField+`,"End":true`, graph(in))), changes: []change{endingAt(history.ParallelStateEntered)}, want: []string{"still running"},
+		},
+		"variables of a state that then failed": {
+			definition: jsonata(`"A":{"Type":"Pass","Assign":{"v":` + uuidField + `},"Output":"{% $error('no') %}","End":true}`), want: []string{notGiven},
+		},
+		"the output of an attempt that was retried": {
+			definition: jsonata(`"T":{` + function + `,"Assign":{"v":` + uuidField + `},"Output":"{% 1 / $states.context.State.RetryCount & '' %}","Retry":[{"ErrorEquals":["States.ALL"]}],"End":true}`),
+			want:       []string{one, notGiven},
+		},
+		"a Wait with no clock": {
+			definition: jsonata(`"W":{"Type":"Wait","Seconds":"{% $floor($random() * 99) %}","End":true}`), changes: []change{withoutClock}, want: []string{"unchecked: the history has no timestamps", noClock, notGiven},
+		},
+		"a random Wait that ended early": {
+			definition: jsonata(`"W":{"Type":"Wait","Seconds":"{% 5 %}","End":true}`), changes: []change{delaying(history.WaitStateExited, -250)},
+			from: "% 5", to: "% 5 + $floor($random() * 9999)", want: []string{one},
+		},
+
+		"a rule that leads where the Default does": {definition: jsonata(`"C":{"Type":"Choice","Choices":[`+rare+`],"Default":"X"}`, `"X":{"Type":"Succeed"}`), want: []string{notGiven}},
+		"or where a later rule does": {
+			definition: jsonata(`"C":{"Type":"Choice","Choices":[`+rare+`,{"Condition":true,"Next":"X"}],"Default":"Y"}`, ends), want: []string{notGiven},
+		},
+		"a rule that led elsewhere did not hold": {
+			definition: jsonata(`"C":{"Type":"Choice","Choices":[{"Condition":"{% false %}","Next":"X"},{"Condition":true,"Next":"Y"}],"Default":"X"}`, ends),
+			from:       "false", to: "$random() > 0", want: []string{one},
+		},
+		"a rule just before a stop": {
+			definition: jsonata(`"C":{"Type":"Choice","Choices":[`+rare+`],"Default":"Y"}`, ends), changes: []change{stoppedAfter(history.ChoiceStateExited, 0)}, want: []string{stopped, notGiven},
+		},
+		"a rule on a name in a state that was not recorded": {
+			definition: graph(`"A":{"Type":"Succeed"}`), from: `"A":{"Type":"Succeed"}`,
+			to:   `"A":{"Type":"Choice","Choices":[{"Variable":"$$.Execution.Name","IsNull":true,"Next":"X"}],"Default":"Y"},` + ends,
+			want: []string{`now it enters the Choice state "A"`},
+		},
+
+		"a result in its place":      {definition: graph(`"A":{"Type":"Pass",` + hidden + `"ResultPath":"$.r","End":true}`), want: []string{one}},
+		"a result that is discarded": {definition: graph(`"A":{"Type":"Pass",` + hidden + `"ResultPath":null,"OutputPath":"$.id","End":true}`), input: `{"id":1}`},
+		"a discarded result is not the output": {
+			definition: graph(`"A":{"Type":"Pass",` + hidden + `"OutputPath":"$.id","End":true}`), input: `{"id":1}`,
+			from: `"OutputPath"`, to: `"ResultPath":null,"OutputPath"`, want: []string{"A: the output"},
+		},
+		"a Task's Assign reads the result before its selector": {
+			definition: graph(`"T":{` + function + `,"ResultSelector":{"id.$":"States.UUID()"},"Assign":{"v.$":"$.id"},"ResultPath":null,"End":true}`), input: `{"id":1}`,
+		},
+		"a name that a Result hides": {definition: graph(`"A":{"Type":"Pass","InputPath":"$$.Execution.Name","Result":"other","End":true}`), want: []string{notGiven}},
+		"a name that a Map hides": {
+			definition: graph(inlineMap(`"InputPath":"$$.Execution","ItemsPath":"$.Input","ResultSelector":{"Name":"other"},"End":true`, in)), input: "[1]", want: []string{notGiven},
+		},
+		"a name that a Pass hands on": {definition: graph(`"A":{"Type":"Pass","InputPath":"$$.Execution.Name","End":true}`), want: []string{named}},
+		"a name in a list that has grown": {
+			definition: jsonata(`"A":{"Type":"Pass","Output":["{% $states.context.Execution.Name %}"],"End":true}`), from: `"]`, to: `",1]`, want: []string{"A: the output", named},
+		},
+		"or shrunk": {
+			definition: jsonata(`"A":{"Type":"Pass","Output":["{% $states.context.Execution.Name %}",1],"End":true}`), from: `,1]`, to: `]`, want: []string{"A: the output", named},
+		},
+		"the machine's name": {
+			definition: graph(`"A":{"Type":"Pass","InputPath":"$$.StateMachine.Id","End":true}`),
+			want:       []string{`note: the history does not name its state machine: the replay takes that to be "Orders-prod", from "A"`},
+		},
+
+		"a cause that no catcher shows": {
+			definition: jsonata(parallel(`"Catch":[{"ErrorEquals":["States.ALL"],"Output":1,"Next":"Caught"}],"End":true`, graph(`"F":{"Type":"Fail","Cause":`+uuidField+`}`)), caught),
+			want:       []string{notGiven},
+		},
+		"a cause that an outer catcher shows": {
+			definition: graph(`"Out":{"Type":"Parallel","End":true,"Catch":[{"ErrorEquals":["Other"],"ResultPath":"$.other","Next":"Caught"},{"ErrorEquals":["E"],"ResultPath":"$.e","Next":"Caught"}],"Branches":[`+
+				graph(parallel(`"Catch":[{"ErrorEquals":["Other"],"ResultPath":"$.e","Next":"In"}],"End":true`, graph(`"F":{"Type":"Fail","Error":"E","CausePath":"States.UUID()"}`)), in)+`]}`, caught),
+			want: []string{one},
+		},
+		"a field that now fails where nothing did": {
+			definition: jsonata(`"A":{"Type":"Pass","Assign":{},"End":true}`), from: `{},`, to: `{"v":"{% $error($uuid()) %}"},`, want: []string{"now it has EvaluationFailed"},
+		},
+	})
+}
+
+func TestACauseThatVariesIsTheRecordedOneWhicheverFieldFailed(t *testing.T) {
+	const fails = `"{% $error('bad ' & $uuid()) %}"`
+	runScenarios(t, map[string]scenario{
+		"a Map's Items": {definition: jsonata(inlineMap(`"Items":`+fails+`,"End":true`, `"In":{"Type":"Succeed"}`)), want: []string{sampled}},
+		"an Output whose failure is caught": {
+			definition: jsonata(`"T":{`+function+`,"Output":`+fails+`,`+catchAll+`,"End":true}`, caught), want: []string{sampled},
+		},
+		"and whose cause has been edited": {
+			definition: jsonata(`"T":{`+function+`,"Output":`+fails+`,`+catchAll+`,"End":true}`, caught), from: "bad", to: "sad", want: []string{"T: the cause of EvaluationFailed differs"},
+		},
+	})
+}
+
+func TestWhatAReplaySaysOfTime(t *testing.T) {
+	const wait = `"W":{"Type":"Wait","Seconds":10,"End":true}`
+	two := graph(`"A":{"Type":"Pass","Next":"B"}`, `"B":{"Type":"Succeed"}`)
+	beside := graph(parallel(`"End":true`, graph(`"One":{"Type":"Pass","End":true}`), graph(`"Broken":{`+function+`,"End":true}`)))
+	each := graph(inlineMap(`"MaxConcurrency":1,"End":true`, wait))
+	retried := graph(`"Broken":{` + function + `,"Retry":[{"ErrorEquals":["Oops"],"IntervalSeconds":10}],"End":true}`)
+	runScenarios(t, map[string]scenario{
+		"a state is reported once": {
+			definition: each, input: "[1,2,3]", from: "10", to: "20", want: []string{"M › iteration 0 › W: the recorded execution waits 10s, but now it waits 20s (+2)"},
+		},
+		"divergences come in the recorded order": {
+			definition: graph(`"W":{"Type":"Wait","Seconds":10,"Next":"A"}`, `"A":{"Type":"Pass","Result":10,"End":true}`), from: "10", to: "20",
+			want: []string{"W: the recorded execution waits 10s", "A: the output"},
+		},
+		"an aborted Wait that was on time": {
+			definition: graph(wait), changes: []change{stoppedAfter(history.WaitStateEntered, 10_999)}, want: []string{stopped, `aborted in "W"`},
+		},
+		"a stop between two attempts": {definition: retried, changes: []change{stoppedAfter(history.LambdaFunctionFailed, 5000)}, want: []string{stopped}},
+		"a stop after the next was due": {
+			definition: retried, changes: []change{stoppedAfter(history.LambdaFunctionFailed, 11_000)},
+			want: []string{"Broken: the recorded execution waits 11s before attempt 2 and is then aborted, but now it waits only 10s", stopped},
+		},
+		"a stop between two states": {definition: two, changes: []change{stoppedAfter(history.PassStateExited, 9000)}, want: []string{stopped}},
+		"a state beside a failure, with no clock": {
+			definition: beside, changes: []change{withoutClock}, from: `"Type":"Pass","End":true}`, to: `"Type":"Pass","Next":"Two"},"Two":{"Type":"Succeed"}`, want: []string{noClock},
+		},
+		"a Map that was stopped as its iterations began": {
+			definition: graph(inlineMap(`"End":true`, wait)), input: "[1,2,3]", changes: []change{stoppedAfter(history.MapIterationStarted, 0)}, want: []string{"ignored", stopped},
+		},
+		"a Map that failed before its second iteration": {
+			definition: graph(inlineMap(`"MaxConcurrency":1,"End":true`, `"F":{"Type":"Fail"}`)), input: "[1,2]", from: `"MaxConcurrency":1`, to: `"MaxConcurrency":2`,
+			want: []string{"M: the recorded execution runs 1 iteration at once, but now it runs 2", "ignored"},
+		},
+		"a Map that was stopped in its second": {
+			definition: each, input: "[1,2]", changes: []change{func(h history.History) history.History { return append(h[:8:8], artificialEnd(h[:8])) }},
+			from: `"MaxConcurrency":1`, to: `"MaxConcurrency":2`, want: []string{"runs 1 iteration at once, but now it runs 2", "ignored", stopped},
+		},
+		"a MaxConcurrency that varies": {
+			definition: jsonata(inlineMap(`"MaxConcurrency":"{% 5 + $floor($random() * 9) %}","End":true`, wait)), input: "[1,2]", want: []string{notGiven},
+		},
+	})
+}
+
+func TestWhatAReplaySaysOfAnIncompleteHistory(t *testing.T) {
+	task := func(name string) string { return graph(`"` + name + `":{` + function + `,"End":true}`) }
+	refused := func(cause string) change {
+		return func(h history.History) history.History {
+			cause := "An error occurred while executing the state 'T' (entered at the event id #2). " + cause
+			return append(h[:2], history.Event{ID: 3, Previous: 2, Time: h[1].Time, Type: history.ExecutionFailed, Details: &history.Details{Error: new("States.Runtime"), Cause: &cause}})
+		}
+	}
+	const missing = `unchecked: the items of the Distributed Map "M" have histories of their own`
+	const noResult = `it does not show the result of the Distributed Map "M"`
+	const runARN = "ignored: 1 ids and times that AWS gave out"
+	distributed := func(fields string) string {
+		return jsonata(`"M":{"Type":"Map",` + fields + `,"End":true,"ItemProcessor":` + with(standardChildren, graph(`"In":{"Type":"Succeed"}`)) + `}`)
+	}
+	runScenarios(t, map[string]scenario{
+		"the earliest gap counts": {
+			definition: graph(parallel(`"End":true`, graph(`"Flaky":{`+function+`,"Retry":[{"ErrorEquals":["Oops"]}],"End":true}`), task("T"), graph(`"W":{"Type":"Wait","Seconds":1,"Next":"U"}`, `"U":{`+function+`,"End":true}`))),
+			changes: []change{func(h history.History) history.History {
+				for i := range h {
+					if h[i].Type.IsTaskSuccess() {
+						h[i].Payload = nil
+					}
+				}
+				return h
+			}},
+			want: []string{`the result of "T" was left out`, `aborted just after "W"`},
+		},
+		"a deleted machine": {
+			definition: task("T"),
+			changes: []change{altering(history.ExecutionSucceeded, func(e *history.Event) {
+				e.Type, e.Payload, e.Details.Cause = history.ExecutionFailed, nil, new("State machine M has been deleted")
+			})},
+			want: []string{"unchecked: the history was replayed only up to event 6 of 7: AWS then ended it (State machine M has been deleted)"},
+		},
+		"a task that AWS refused": {
+			definition: task("T"), changes: []change{refused("The activity a does not exist.")}, want: []string{`note: AWS refused to schedule "T"`},
+		},
+		"a task that the definition kept from starting": {
+			definition: task("T"), changes: []change{refused("Invalid path")}, want: []string{"T: the recorded execution has no further event"},
+		},
+		"a step that now goes another way at the very end": {
+			definition: graph(`"A":{"Type":"Pass","Next":"B"}`, `"B":{"Type":"Succeed"}`), changes: []change{endingAt(history.PassStateExited)},
+			from: `"Type":"Pass",`, to: `"Type":"Pass","InputPath":"$.absent",`, want: []string{"A: the recorded execution has PassStateExited", "still running"},
+		},
+		"an alias and a version": {
+			definition: task("T"),
+			changes: []change{altering(history.ExecutionStarted, func(e *history.Event) {
+				e.Details.VersionARN, e.Details.AliasARN = "arn:aws:states:eu-west-2:555566667777:stateMachine:M:1", "arn:aws:states:eu-west-2:555566667777:stateMachine:M:live"
+			})},
+		},
+
+		"a Map Run's truncated output": {definition: distributedMap(`"End":true`), input: "[1]", changes: []change{truncating(history.MapStateExited)}, want: []string{"up to event 4 of 8: " + noResult, runARN}},
+		"a Map Run whose result was unusable": {
+			definition: distributedMap(`"ResultSelector":{"v.$":"$.absent"},"End":true`), input: "[1]", want: []string{noResult, runARN},
+		},
+		"a Map Run that was retried after it succeeded": {
+			definition: distributed(`"Output":"{% 1 / $states.context.State.RetryCount & '' %}","Retry":[{"ErrorEquals":["States.ALL"]}]`), input: "[1]", want: []string{noResult, runARN},
+		},
+		"a Map Run that failed over its items": {
+			definition: distributedMap(`"End":true`), input: "[0]",
+			changes: []change{func(h history.History) history.History {
+				failed := indexOf(h, history.MapRunFailed)
+				h[failed+1].Previous = h[failed].Previous
+				return slices.Delete(h, failed, failed+1)
+			}},
+			want: []string{`up to event 4 of 7: the Distributed Map "M" failed over its items`, runARN},
+		},
+		"a Map Run that was stopped": {definition: distributedMap(`"End":true`), input: "[1]", changes: []change{stoppedAfter(history.MapRunStarted, 5)}, want: []string{runARN, stopped}},
+		"a Map Run's random items":   {definition: distributed(`"Items":[` + uuidField + `]`), want: []string{missing, runARN, notGiven}},
+	})
+}
+
+// redriven records an execution that is redriven once, a minute after it has ended.
+func redriven(t *testing.T, definition, input string, answers tasks) history.History {
+	t.Helper()
+	e := engine.Prepare(request(t, definition, input, answers), engine.Config{Start: start, OnMapRun: func(*engine.MapRun) {}})
+	e.Start()
+	<-e.Done()
+	if err := e.Redrive(); err != nil {
+		t.Fatal(err)
+	}
+	<-e.Done()
+	return delaying(history.ExecutionRedriven, time.Minute.Milliseconds())(saved(t, e.Snapshot().History()))
+}
+
+func failsOnce(call *engine.Call) engine.Reply {
+	if call.Invocation == 0 {
+		return engine.Reply{Failure: engine.Fail("Oops", "why"), Delay: time.Second}
+	}
+	return engine.Reply{Output: call.Input, Delay: time.Second}
+}
+
+func TestEachPartOfARedrivenExecutionHasItsOwnTime(t *testing.T) {
+	definition := with(`"TimeoutSeconds":30`, graph(parallel(`"End":true`, graph(`"T":{`+function+`,"End":true}`), graph(`"W":{"Type":"Wait","Seconds":10,"End":true}`))))
+	h := redriven(t, definition, "{}", failsOnce)
+	wantSame(t, replay(t, definition, h), "redriven 1 time")
+
+	processor := graph(`"T":{` + function + `,"End":true}`)
+	definition = graph(`"M":{"Type":"Map","End":true,"ItemProcessor":` + with(standardChildren, processor) + `}`)
+	h = redriven(t, definition, "[1]", failsOnce)
+	child := redriven(t, processor, "1", failsOnce)
+	wantSame(t, replay(t, definition, h.WithItems(func(string) *history.MapRun { return &history.MapRun{Items: []history.Item{{History: child}}} })))
+}
+
+func TestAStopMayComeBeforeAnyBranchHasStarted(t *testing.T) {
+	const in = `"In":{"Type":"Succeed"}`
+	for kind, state := range map[history.Type]string{history.ParallelStateEntered: parallel(`"End":true`, graph(in)), history.MapStateEntered: inlineMap(`"End":true`, in)} {
+		wantSame(t, replay(t, graph(state), stoppedAfter(kind, 0)(record(t, graph(state), "[1]", 0))))
+	}
+}
+
+func TestTheInputsSpacingShowsInACauseAsItDid(t *testing.T) {
+	definition := graph(`"A":{"Type":"Pass","Parameters":{"a.$":"$.absent"},"End":true}`)
+	spaced := request(t, definition, `{"b":1}`, nil)
+	spaced.InputText = `{"b":  1}`
+	wantAll(t, replay(t, definition, saved(t, engine.Run(t.Context(), spaced, engine.Config{Start: start}).History())))
+}
