@@ -86,6 +86,10 @@ func TestEachSpanHasItsOwnOutcomeTimesAndError(t *testing.T) {
 			mapped + "4 PassStateEntered A, 5 PassStateExited A, 6 MapIterationSucceeded M 0, 6 MapStateSucceeded",
 			"M:running 2-8(succeeded 3-8[succeeded 4-7 A:succeeded 5-6])",
 		},
+		"an iteration's failure shows before its Map's": {
+			mapped + "4 TaskStateEntered T, 5 TaskFailed E, 6 MapIterationFailed M 0",
+			"M:running 2-7(running 3-7[failed 4-7!E T:failed 5-7!E(failed 6-6!E)])",
+		},
 		"a failure that a redrive undid": {
 			mapped + "4 MapIterationFailed M 0, 4 MapStateFailed, 6 ExecutionFailed E, 7 ExecutionRedriven, 0 ExecutionAborted",
 			"M:aborted 2-9(aborted 3-9[aborted 4-9])",

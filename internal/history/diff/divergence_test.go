@@ -56,6 +56,15 @@ func TestEachDivergencePointsAtItsEventsWhicheverSideComesFirst(t *testing.T) {
 		"a branch is aborted a state sooner": {
 			waiting + "4 ParallelStateFailed @9000", waiting + "5 WaitStateExited W, 6 PassStateEntered A, 4 ParallelStateFailed @9000", "2 raced",
 		},
+		"however long its Parallel then took to fail": {
+			waiting + "4 WaitStateAborted, 4 ParallelStateFailed @9000", waiting + "5 WaitStateExited W, 6 PassStateEntered A, 4 ParallelStateFailed @9000", "2 raced",
+		},
+		"a state that had failed was not interrupted by a stop": {
+			failing + "4 ParallelStateFailed, 0 ExecutionAborted", failing + "4 ParallelStateFailed, 5 ParallelStateExited P, 0 ExecutionAborted", "event P 0/6 +0",
+		},
+		"a Task that failed and one that was aborted differ once": {
+			failing + "3 TaskStateEntered T, 5 ExecutionFailed E", failing + "3 TaskStateEntered T, 4 TaskStateAborted, 4 ExecutionFailed E", "failure P 5/4 +0",
+		},
 		"a branch that failed had no more to do": {
 			fork + "3 TaskStateEntered T, 4 TaskFailed E, 5 ParallelStateFailed",
 			fork + "3 TaskStateEntered T, 4 TaskFailed E, 5 TaskStateExited T, 6 FailStateEntered F, 7 ParallelStateFailed", "event P › branch 1 › T 0/6 +1",
@@ -346,5 +355,27 @@ func TestAHistoryShowsItsOwnLocation(t *testing.T) {
 func TestAPathMustBeginWithADollar(t *testing.T) {
 	if _, err := ParsePattern(".id"); err == nil {
 		t.Error("it is accepted")
+	}
+}
+
+func TestAMemberThatOnlyOneSideHasIsADifference(t *testing.T) {
+	const twoTasks = mapped + "3 MapIterationStarted M 1, 4 TaskStateEntered T, 5 TaskStateEntered T, "
+	const evaluated = scheduled + "3 TaskFailed E, 4 EvaluationFailed T"
+	for _, c := range []struct {
+		a, b    string
+		event   int
+		details history.Details
+		want    Kind
+	}{
+		{twoTasks + "6 TaskFailed E, 8 MapStateFailed", twoTasks + "7 TaskFailed E, 8 MapStateFailed", 7, history.Details{Error: new("E"), Cause: new("why")}, KindFailure},
+		{evaluated, evaluated, 4, history.Details{Location: "Catch[0]/Output"}, KindData},
+	} {
+		a, b := sketch(t, c.a), sketch(t, c.b)
+		b[c.event].Details = &c.details
+		for _, r := range []*Result{Histories(a, b, Options{}), Histories(b, a, Options{})} {
+			if !r.Differs() || r.Divergences[0].Kind != c.want {
+				t.Error(r.Text("a", "b"))
+			}
+		}
 	}
 }

@@ -61,10 +61,12 @@ func withMapRuns(names ...string) string {
 
 func TestTheLatestExecutionsAreListed(t *testing.T) {
 	serveReplies(t, map[string]string{
-		"ListExecutions M":         listing("2", "a RUNNING", "b FAILED"),
-		"ListExecutions M 2":       listing("refused", "c SUCCEEDED", "d ABORTED"),
-		"ListExecutions M RUNNING": listing("", "a RUNNING"),
-		"ListExecutions M FAILED":  listing("FAILED", "b FAILED"),
+		"ListExecutions M":              listing("2", "a RUNNING", "b FAILED"),
+		"ListExecutions M 2":            listing("refused", "c SUCCEEDED", "d ABORTED"),
+		"ListExecutions M RUNNING":      listing("", "a RUNNING"),
+		"ListExecutions M ABORTED":      listing("again", "e ABORTED"),
+		"ListExecutions M ABORTEDagain": listing("again"),
+		"ListExecutions M FAILED":       listing("FAILED", "b FAILED"),
 	})
 	list := func(status string, most int) (string, error) {
 		arns, err := Executions(t.Context(), prefix+"stateMachine:M", status, most)
@@ -74,7 +76,7 @@ func TestTheLatestExecutionsAreListed(t *testing.T) {
 		status string
 		most   int
 		want   string
-	}{{"", 2, "b c"}, {"", 3, "b c d"}, {"RUNNING", 9, "a"}, {"FAILED", 1, "b"}} {
+	}{{"", 2, "b c"}, {"", 3, "b c d"}, {"RUNNING", 9, "a"}, {"FAILED", 1, "b"}, {"ABORTED", 9, "e"}} {
 		if got, err := list(c.status, c.most); got != c.want || err != nil {
 			t.Errorf("%+v: got %q, %v", c, got, err)
 		}

@@ -74,7 +74,7 @@ func TestAFixturesNameMustBeOneThatTestsFind(t *testing.T) {
 	}
 	for existing, name := range map[string]string{"b.yaml": "b.yaml", "c.history.json": "c.yaml"} {
 		must(t, os.WriteFile(filepath.Join(dir, existing), nil, 0o666))
-		if err := CheckPaths(filepath.Join(dir, name), false); !errors.Is(err, fs.ErrExist) || !strings.Contains(err.Error(), existing) {
+		if err := CheckPaths(filepath.Join(dir, name), false); !errors.Is(err, fs.ErrExist) || !strings.HasPrefix(err.Error(), "cannot write "+filepath.Join(dir, existing)) {
 			t.Errorf("beside %s: got %v", existing, err)
 		}
 		must(t, CheckPaths(filepath.Join(dir, name), true))
@@ -214,14 +214,19 @@ func TestAMendedDefinitionMayMoveAndRepeatItsTasks(t *testing.T) {
 		"into a Parallel": {each("$.two"), graph(`"P":{"Type":"Parallel","End":true,"Branches":[` + each("$.two") + `]}`), []engine.Reply{ok(1), ok(2)}, "[[1,2]]", nil},
 		"more often":      {each("$.two"), each("$.four"), []engine.Reply{ok(1), ok(2)}, "[1,2,2,2]", []string{"T"}},
 		"after a failure": {each("$.two"), tolerant(each("$.four")), []engine.Reply{ok(1), failed}, "[1,0,1,1]", []string{"T"}},
-		"only failures":   {each("$.two"), tolerant(each("$.two")), []engine.Reply{failed}, "[0,0]", []string{"T"}},
+		"only failures, of which the last is repeated": {
+			strings.Replace(each("$.two"), function, function+`,"Retry":[{"ErrorEquals":["E"]}]`, 1),
+			strings.Replace(each("$.four"), task, `"T":{`+function+`,`+catch+`,"End":true},"Caught":{"Type":"Pass","InputPath":"$.Error","End":true}`, 1),
+			[]engine.Reply{failed, {Failure: engine.Fail("F", "")}}, `["E","F","F","F"]`, []string{"T"},
+		},
+		"only failures": {each("$.two"), tolerant(each("$.two")), []engine.Reply{failed}, "[0,0]", []string{"T"}},
 	} {
 		request := execute(t, c.before, `{"two":[0,0],"four":[0,0,0,0]}`, 0, tasks(func(call *engine.Call) engine.Reply { return c.replies[call.Invocation] }))
 		request.Mended = true
 		must(t, os.WriteFile(request.Definition, []byte(c.after), 0o666))
 		r, err := New(t.Context(), project(t), request)
 		must(t, err)
-		if got := value.Text(r.Fixture.Expect.Output); got != c.output || !slices.Equal(r.Reused, c.reused) {
+		if got := value.Text(r.Fixture.Expect.Output); got != c.output || !slices.Equal(r.Reused, c.reused) || r.Fixture.Provenance != fixture.Derived {
 			t.Errorf("%s: it expects %s, and reuses %q", name, got, r.Reused)
 		}
 	}
@@ -237,4 +242,37 @@ func TestAMendedDefinitionGetsNoAnswerThatWasNeverGiven(t *testing.T) {
 			t.Errorf("after %s: got %v", before, err)
 		}
 	}
+}
+
+func TestAMendedMapGivesEachIterationItsOwnAnswer(t *testing.T) {
+	each := func(seconds string) string {
+		return graph(`"M":{"Type":"Map","End":true,"ItemProcessor":` + graph(`"W":{"Type":"Wait",`+seconds+`,"Next":"T"}`, `"T":{`+function+`,"End":true}`) + `}`)
+	}
+	request := execute(t, each(`"SecondsPath":"$"`), `[9,1]`, 0, tasks(func(call *engine.Call) engine.Reply { return engine.Reply{Output: call.Input} }))
+	request.Mended = true
+	must(t, os.WriteFile(request.Definition, []byte(each(`"Seconds":1`)), 0o666))
+	if f, _ := roundTrip(t, request); value.Text(f.Expect.Output) != "[9,1]" {
+		t.Errorf("it expects %s", value.Text(f.Expect.Output))
+	}
+}
+
+func TestTheTimingThatIgnoresFewerPathsIsKept(t *testing.T) {
+	for field, want := range map[string]time.Duration{"States.UUID()": 800 * time.Millisecond, "$$.State.EnteredTime": 900 * time.Millisecond} {
+		definition := graph(`"T":{`+function+`,"Next":"P"}`, `"P":{"Type":"Pass","Parameters":{"id.$":"States.UUID()","v.$":"`+field+`"},"End":true}`)
+		request := execute(t, definition, `{}`, 1, always{Output: value.Null{}, Delay: 900 * time.Millisecond})
+		h := request.History
+		started := slices.IndexFunc(h, func(e history.Event) bool { return e.Type == history.LambdaFunctionStarted })
+		for i := started; i < len(h); i++ {
+			h[i].Time = h[0].Time + 900
+		}
+		h[started].Time -= 800
+		if f, _ := roundTrip(t, request); f.Mocks["T"][0].After.Truncate(time.Millisecond) != want || f.Expect.Output == nil {
+			t.Errorf("with %s, T answers after %s and the fixture expects %+v", field, f.Mocks["T"][0].After, f.Expect)
+		}
+	}
+}
+
+func TestARecordedResultNeedNotFitTheServicesModel(t *testing.T) {
+	definition := graph(`"T":{"Type":"Task","Resource":"arn:aws:states:::aws-sdk:s3:listBuckets","Parameters":{},"End":true}`)
+	roundTrip(t, execute(t, definition, `{}`, 0, always{Output: value.MustParse(`{"Novel":1,"Buckets":2}`)}))
 }

@@ -48,7 +48,7 @@ func TestAnAccountIsKnownByWhatSurroundsIt(t *testing.T) {
 		`{"account":"`+id+`","owner":"«011122223330→100000000002»","copy":"a`+id+`b","n":`+id+`,"owner id":"`+id+`"}`,
 		`{"account":"`+id+`","blob":"«`+encoded("987654321098")+`→`+encoded("100000000001")+`»"}`,
 
-		`{"order":"987654321098","n":987654321098}`, `{"account":"98765432109"}`, `{"account":"9876543210987"}`,
+		`{"order":"987654321098","n":987654321098}`, `"987654321098 account 1-2-3-4-5-67"`, `{"account":"98765432109"}`, `{"account":"9876543210987"}`,
 		`{"account":"order 987654321098"}`, `"account of 987654321098"`, `"arn:aws:s3:::987654321098"`, `{"account":"123456789012"}`,
 		`"account`+strings.Repeat(" ", 94)+`987654321098"`,
 	)
@@ -68,7 +68,8 @@ func TestASecretIsKnownByItsNameAndReplacedInEverySpelling(t *testing.T) {
 
 		`{"password":«1000→9000001»,"copy":«1000→9000001»,"text":"«1000→9000001»","more":10001}`, `{"password":999,"passwordLength":1000}`,
 		`{"password":"«0123→9000001»","pwd":"«a1→ReplacedSecret02»"}`,
-		`{"SecretString":"[[\"`+secret("hunter2")+`\"]]"}`,
+		`{"SecretString":"{\"all\":[\"`+secret("hunter2")+`\"]}"}`,
+		`{"SecretString":"{\"port\":65535}","port":65535}`, `"_=key"`,
 		`{"passwords":["`+secret("a")+`",1.5]}`,
 		`{"secrets":{"a":"`+secret("a1")+`","nested":{"b":"kept"},"count":70000,"region":"kept"}}`,
 		`[{"Type":"SecureString","Value":"`+secret("a")+`"},{"Type":"String","Value":"b"}]`,
@@ -107,6 +108,7 @@ func TestAShortSecretIsReplacedWhereItIsAWholeValue(t *testing.T) {
 		`{"body":"{\"password\": «1234→9000001», \"copies\": [«1234→9000001»,«1234→9000001»], \"others\": [12345,1234.5,91234]}","at":"room 1234, or ref:1234"}`,
 		`{"body":"{\"passwords\":[\"`+secret+`\",\"`+secret+`\"],\"abc\":\"abcd\",\"copy\":\n\t\"`+secret+`\"}"}`,
 		`"user=abc;pwd=`+secret+`;db=abc"`, `"amqp://abc:`+secret+`@abc"`, `"Authorization: Bearer `+secret+` from abc"`,
+		`{"password":"«abcd→ReplacedSecret01»","blob":"«`+encoded("abcd")+`→`+encoded("ReplacedSecret01")+`»"}`,
 		`{"Authorization":"Bearer `+secret+`","note":"abc def"}`,
 	)
 	wantScrubbed(t, `{"Comment":"the postgres user"}`, `"postgres://postgres:«postgres→ReplacedSecret01»@host/postgres"`)
@@ -173,7 +175,8 @@ func TestATokenIsKnownByItsNameOrItsStart(t *testing.T) {
 		`"sent \"Token\": \"`+token(usual)+`\""`, `"?token=`+token(usual)+`&a"`, `"token of `+usual+`"`, `{"token":"of `+usual+`"}`,
 		`"token`+strings.Repeat(" ", 35)+token(usual)+`"`, `"token`+strings.Repeat(" ", 36)+usual+`"`,
 		`{"token":"`+token(usual)+`","copies":"%20`+token(usual)+`\\u0020`+token(usual)+`\\\\n`+token(usual)+`-`+token(usual)+`"}`,
-		`{"token":"`+token(padded)+`","copy":"`+token(padded)+`more"}`,
+		`{"token":"`+token(usual)+`","copies":"\\n`+token(usual)+`:`+token(usual)+`_`+token(usual)+`|"}`,
+		`{"token":"`+token(padded)+`","copies":"`+token(padded)+token("u"+padded)+`more"}`,
 		`{"token":"`+token(padded)+`","copies":["`+escaped("+", "%2B", "/", "%2F", "=", "%3D")+`","`+escaped("+", "%2b", "/", "%2f", "=", "%3d")+`"]}`,
 		`{"token":"`+token(padded)+`","copies":["`+escaped("+", `\\u002B`, "/", `\\/`, "=", `\\u003D`)+`","`+escaped("+", `\\\\u002b`, "/", `\\u002f`, "=", `\\u003d`)+`"]}`,
 		`{"token":"`+token(usual)+`","part":"`+token(usual[322:354])+`","less":"`+usual[322:353]+`"}`,
@@ -234,5 +237,12 @@ func TestTheInputsOwnTextIsDroppedIfItWouldKeepASecret(t *testing.T) {
 	must(t, err)
 	if got := string(newScrubber(h, "").history(h).JSON()); strings.Contains(got, "hunter") {
 		t.Error(got)
+	}
+}
+
+func TestReplacedAccountsAreListedThoughTheFirstEventHasNoDetails(t *testing.T) {
+	h := history.History{{ID: 1, Type: history.ExecutionStarted, Payload: value.NewString("account " + account)}}
+	if got := newScrubber(h, "").history(h).ReplacedAccounts(); got.Len() != 1 {
+		t.Errorf("got %v", got)
 	}
 }

@@ -1,6 +1,7 @@
 package replay
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -94,5 +95,78 @@ func TestWhatAMapRunsChildrenDoNotShowIsOwnedUpTo(t *testing.T) {
 	got := value.Text(exportDetails("arn:aws:states:::mapRun:M/L:id", value.MustParse(`{"Bucket":"b","Prefix":"/out/"}`)))
 	if want := `{"MapRunArn":"arn:aws:states:::mapRun:M/L:id","ResultWriterDetails":{"Bucket":"b","Key":"out/id/manifest.json"}}`; got != want {
 		t.Errorf("got %s, want %s", got, want)
+	}
+}
+
+func TestAnExpressChildIsNotCheckedBeyondWhatWasRecorded(t *testing.T) {
+	definition := edit(t, distributedMap(`"ResultPath":null,"End":true`), "STANDARD", "EXPRESS")
+	h, children := withChildren(t, record(t, definition, "[0,1]", 0), "0", "1")
+	started := children[1].History[:1:1]
+	children[0] = history.Item{History: children[0].History.Ends(), EndsOnly: true}
+	children[1] = history.Item{History: append(started, artificialEnd(started)), EndsOnly: true}
+	wantSame(t, replay(t, definition, h))
+	children[1].History = started
+	wantFirst(t, replay(t, definition, h), "M › item 1: the recorded execution has no further event")
+}
+
+func TestAChildWhoseInputWasLeftOutIsNotChecked(t *testing.T) {
+	definition := edit(t, distributedMap(`"End":true`), "STANDARD", "EXPRESS")
+	h, children := withChildren(t, record(t, definition, "[1]", 0), "1")
+	children[0] = history.Item{History: children[0].History.Ends(), EndsOnly: true}
+	children[0].History[0].Payload = nil
+	wantPartial(t, replay(t, definition, h), `the input of an item of the Distributed Map "M"`)
+}
+
+func TestAMapRunThatUsesS3(t *testing.T) {
+	const reader = `"ItemReader":{"Resource":"arn:aws:states:::s3:listObjectsV2","Parameters":{"Bucket":"b"}},`
+	const writer = `"ResultWriter":{"Resource":"arn:aws:states:::s3:putObject","Parameters":{"Bucket":"b","Prefix":"out"}},`
+	const ids = "ignored: 1 ids and times"
+	h, _ := withChildren(t, record(t, distributedMap(`"End":true`), "[1]", 0), "1")
+	read := altering(history.MapStateStarted, func(e *history.Event) { e.Index = 0 })(slices.Clone(h)) // It has no length before it has read.
+	wantAll(t, replay(t, distributedMap(reader+`"End":true`), read), `unchecked: the Distributed Map "M" read its items from S3`, ids)
+	wantAll(t, replay(t, distributedMap(`"ResultWriter":{"WriterConfig":{"Transformation":"FLATTEN","OutputType":"JSON"}},"End":true`), h), "unchecked: the history does not show the result", ids)
+
+	exported := exportDetails(h[indexOf(h, history.MapRunStarted)].Details.MapRunARN, value.MustParse(`{"Bucket":"b","Prefix":"out"}`))
+	h[len(h)-2].Payload, h[len(h)-1].Payload = exported, exported
+	definition := distributedMap(writer + `"End":true`)
+	wantAll(t, replay(t, definition, h), ids)
+	wantAll(t, replay(t, edit(t, definition, `"out"`, `"other"`), h), "M: the output of MapStateExited differs", ids)
+	wantAll(t, replay(t, edit(t, definition, `"Prefix":"out"`, `"Prefix.$":"States.UUID()"`), h), "unchecked: the items or the ResultWriter", ids, notGiven)
+
+	// The Map Run failed for a reason of its own, so its tolerance is not in question.
+	failed, _ := withChildren(t, record(t, distributedMap(`"End":true`), "[0]", 0), "0")
+	for _, kind := range []history.Type{history.MapRunFailed, history.ExecutionFailed} {
+		failed = altering(kind, func(e *history.Event) { e.Details.Error = new("States.ResultWriterFailed") })(failed)
+	}
+	wantAll(t, replay(t, distributedMap(writer+`"ToleratedFailureCount":1,"End":true`), failed), ids)
+}
+
+func TestAChildThatWasStoppedCountsAsAFailureOfAMapRunThatSucceeded(t *testing.T) {
+	definition := distributedMap(`"ToleratedFailureCount":1,"ResultPath":null,"End":true`)
+	h, children := withChildren(t, record(t, definition, "[1]", 0), "1")
+	children[0].History = stoppedAfter(history.ChoiceStateExited, 0)(children[0].History)
+	wantSame(t, replay(t, definition, h))
+	wantFirst(t, replay(t, edit(t, definition, `Count":1`, `Count":0`), h), "tolerates 1 failed item, but now it fails")
+}
+
+func TestAMapRunSaysEachThingOnce(t *testing.T) {
+	const ids = "ignored: 1 ids and times"
+	for name, c := range map[string]struct {
+		fields, input, children, from, to string
+		want                              []string
+	}{
+		"other items":           {`"ItemsPath":"$[0]","ResultPath":null,"End":true`, "[[1,2],[3,4]]", "1 2", "$[0]", "$[1]", []string{"M › item 0: the input differs", ids}},
+		"Express children":      {`"End":true`, "[1,2]", "1 2", "STANDARD", "EXPRESS", []string{"runs Express ones (+0)", ids}},
+		"a percentage":          {`"ToleratedFailurePercentage":50,"ResultPath":null,"End":true`, "[1,0]", "1 0", "", "", []string{ids}},
+		"a Map Run that failed": {`"OutputPath":"$[0]","End":true`, "[0]", "0", "", "", []string{ids}},
+		"a field that varies before one that does not": {
+			`"InputPath":"$$.Execution","ItemsPath":"$.Input","ResultPath":null,"End":true`, "[1]", "1", "", "", []string{"depend on a random value", ids, notGiven},
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			definition := distributedMap(c.fields)
+			h, _ := withChildren(t, record(t, definition, c.input, 0), strings.Fields(c.children)...)
+			wantAll(t, replay(t, edit(t, definition, c.from, c.to), h), c.want...)
+		})
 	}
 }

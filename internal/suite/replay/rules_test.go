@@ -87,16 +87,17 @@ func TestAnAttemptAsAMock(t *testing.T) {
 		events []history.Event
 		want   mock.Reply
 	}{
-		"a result":           {begun(0, 0, ends(history.TaskSubmitted, 1), ends(history.TaskSucceeded, 2000)), mock.Reply{Result: value.Int(1), Submitted: value.Int(1), After: 2 * time.Second}},
-		"a clock set back":   {begun(0, 0, ends(history.TaskSucceeded, -5)), mock.Reply{Result: value.Int(1)}},
-		"no result":          {begun(0, 0, history.Event{Type: history.TaskSubmitted}), mock.Reply{Hang: true, Submitted: value.Null{}}},
-		"an error":           {begun(0, 5, ends(history.TaskFailed, 7)), failed("E", 7)},
-		"no error name":      {begun(0, 0, history.Event{Type: history.TaskFailed}), mock.Reply{Fails: true}},
-		"never started":      {[]history.Event{ends(history.TaskStartFailed, 7)}, mock.Reply{Error: new("E"), Cause: failure.Cause, Event: history.TaskStartFailed}},
-		"only a heartbeat":   {begun(0, 5, ends(history.ActivityTimedOut, 5000)), failed(engine.ErrorHeartbeatTimeout, 5000)},
-		"before the timeout": {begun(9, 5, ends(history.TaskTimedOut, 8749)), failed(engine.ErrorHeartbeatTimeout, 8749)},
-		"at the timeout":     {begun(9, 5, ends(history.TaskTimedOut, 8750)), failed("E", 8750)},
-		"no heartbeat":       {begun(9, 0, ends(history.TaskTimedOut, 5000)), failed("E", 5000)},
+		"a result":            {begun(0, 0, ends(history.TaskSubmitted, 1), ends(history.TaskSucceeded, 2000)), mock.Reply{Result: value.Int(1), Submitted: value.Int(1), After: 2 * time.Second}},
+		"a clock set back":    {begun(0, 0, ends(history.TaskSucceeded, -5)), mock.Reply{Result: value.Int(1)}},
+		"no result":           {begun(0, 0, history.Event{Type: history.TaskSubmitted}), mock.Reply{Hang: true, Submitted: value.Null{}}},
+		"an error":            {begun(0, 5, ends(history.TaskFailed, 7)), failed("E", 7)},
+		"no error name":       {begun(0, 0, history.Event{Type: history.TaskFailed}), mock.Reply{Fails: true}},
+		"never started":       {[]history.Event{ends(history.TaskStartFailed, 7)}, mock.Reply{Error: new("E"), Cause: failure.Cause, Event: history.TaskStartFailed}},
+		"only a heartbeat":    {begun(0, 5, ends(history.ActivityTimedOut, 5000)), failed(engine.ErrorHeartbeatTimeout, 5000)},
+		"before the timeout":  {begun(9, 5, ends(history.TaskTimedOut, 8749)), failed(engine.ErrorHeartbeatTimeout, 8749)},
+		"at the timeout":      {begun(9, 5, ends(history.TaskTimedOut, 8750)), failed("E", 8750)},
+		"the least heartbeat": {begun(0, 1, ends(history.TaskTimedOut, 1000)), failed(engine.ErrorHeartbeatTimeout, 1000)},
+		"no heartbeat":        {begun(9, 0, ends(history.TaskTimedOut, 5000)), failed("E", 5000)},
 	} {
 		a := &history.Attempt{}
 		for i := range c.events {
@@ -136,6 +137,9 @@ func TestOnlyAWSsOwnCausesAreTakenOnTrust(t *testing.T) {
 		if got := refusal(&history.Visit{Span: history.Span{Error: &c.name, Cause: new(prefix + c.cause)}}); (got == c.cause) != c.refused {
 			t.Errorf("%+v: got %q", c, got)
 		}
+	}
+	if got := refusal(&history.Visit{Span: history.Span{Error: new("States.Runtime")}}); got != "" {
+		t.Errorf("with no cause: got %q", got)
 	}
 	for cause, want := range map[string]bool{
 		"State machine m has been deleted": true, "State machine m failed": false, "The order has been deleted": false,
@@ -179,6 +183,9 @@ func TestANameIsLearntOnlyWhereItCanBeReadInOneWay(t *testing.T) {
 		{"@-" + machineName, "a-b", "a"}, {"@-" + machineName, "a-b-c", ""},
 		{"17/@", "2f4/a", "a"}, {x(300) + "/@", x(150) + "y" + x(150) + "/a", "a"}, {x(199) + "/@", x(200) + "/a", ""},
 		{strings.Repeat("@/", 32), strings.Repeat("a/", 32), "a"}, {strings.Repeat("@/", 33), strings.Repeat("a/", 33), ""},
+		{"@/" + regionName, "a/us-gov-west-1", "a"}, {"@/" + regionName, "a/west", ""},
+		{"@/" + expressID, "a/0b8e6a52-3c1d-4f7a-9e21-5d4c3b2a1f00", "a"}, {"@/" + expressID, "a/0b8e", ""},
+		{"@/@", "a/b", "a"}, {"Unknown", "a", ""}, {x(300) + "/@", x(300) + "ya", ""},
 		{"@/" + taskToken, "a/" + x(32), "a"}, {"@/" + taskToken, "a/" + x(31), ""},
 	} {
 		id := newIdentity(nil, "")
@@ -203,10 +210,26 @@ func TestAValueFitsOnlyWhatItsSamplesShare(t *testing.T) {
 		{`[5,9,1]`, false, `[2]`, `[10]`},
 		{`[5,9,1]`, true, `[-7,17]`, `[-8,18]`},
 		{`[1,5,9]`, true, `[17]`, `[18]`},
+		{`[9,1,5]`, true, `[2]`, `[0,10]`},
 		{`[1,9]`, false, `[2]`, `[]`},
 		{`[1` + strings.Repeat(",9", 30) + `]`, false, `[2]`, `[]`},
 		{`[1` + strings.Repeat(",9", 31) + `]`, false, `[9]`, `[2]`},
 		{words, false, `["xf9y","x0aay"]`, `["xay","xaaaay","xg1y","xA1y","za1y","xa1z"]`},
+		{`["abc","a","bc"]`, false, `["c","cab"]`, `["abca"]`},
+		{`["a.json","b.json","c.json"]`, false, `["d.json"]`, `["d.yaml"]`},
+		{`["1xyz","2xyz","5xyz"]`, false, `["3xyz"]`, `["3","3zyz","3xy","6xyz"]`},
+		{`["ab","abab","abb"]`, false, `["aba"]`, `["ba"]`},
+		{`["bab","ab","cab"]`, false, `["aab"]`, `["abb"]`},
+		{`["é1","é9"]`, false, `["é5"]`, `["è5","5"]`},
+		{`["1-","9-"]`, false, `["5-"]`, `["-5"]`},
+		{`["a-1","b-1"]`, false, `["c-1"]`, `["c-2"]`},
+		{`["1-1","2-2","3"]`, false, `["2-1"]`, `["4"]`},
+		{`["1-a","b"]`, false, `[]`, `["1-b"]`},
+		{`["a","b","c","d","e","f","g","h+"]`, false, `["zz+"]`, `[]`},
+		{`["a","b","c","d","e","f","g+","h+"]`, false, `[]`, `["zz+"]`},
+		{`["a-x"` + strings.Repeat(`,"b-y"`, 31) + `]`, true, `["a-x"]`, `["a-y"]`},
+		{`["a-1","a-2","a-3"` + strings.Repeat(`,"c-4"`, 29) + `]`, true, `["c-1"]`, `["b-1"]`},
+		{`[0,9]`, false, `[]`, `[true,null]`},
 		{`["A","F"]`, false, `["C"]`, `["G","9"]`},
 		{`["G","Z"]`, false, `["H"]`, `["F","a"]`},
 		{`["red","tan","red","tan"]`, false, `["pea"]`, `[]`},
@@ -321,7 +344,27 @@ func TestAWatcherIsToldWhichStatesUsedAGuess(t *testing.T) {
 	if got := watch(hidden, record(t, hidden, "{}", 0)); !reflect.DeepEqual(got, map[string]bool{"A": true, "Caught": false}) {
 		t.Errorf("got %v", got)
 	}
+	for _, definition := range []string{
+		graph(`"M":{"Type":"Pass","InputPath":"$$.Execution.Name","Result":1,"End":true}`), distributedMap(`"End":true`),
+	} {
+		if got := watch(definition, record(t, definition, "[1]", 0)); !reflect.DeepEqual(got, map[string]bool{"M": true}) {
+			t.Errorf("%s: got %v", definition, got)
+		}
+	}
+	if got := watch(hidden, record(t, hidden, "{}", 0)[:1]); len(got) > 0 {
+		t.Errorf("before the first state, got %v", got)
+	}
 	if got := watch(distributedMap(`"End":true`), record(t, eachItem, "1", 0)); !reflect.DeepEqual(got, map[string]bool{"Test": false, "Good": false}) {
 		t.Errorf("in an item, got %v", got)
+	}
+}
+
+func TestASummaryGroupsTheSamePathsInAnyOrderAndNumber(t *testing.T) {
+	var s Summary
+	for i, changes := range [][]diff.Change{{{Path: "$.a[0]"}, {Path: "$.b"}}, {{Path: "$.b"}, {Path: "$.a[1]"}, {Path: "$.a[2]"}}} {
+		s.Add(fmt.Sprint("h", i), &diff.Result{Divergences: []*diff.Divergence{{Changes: changes}}})
+	}
+	if !strings.Contains(s.Text(), "in 2 histories") {
+		t.Error(s.Text())
 	}
 }

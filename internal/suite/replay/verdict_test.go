@@ -2,6 +2,8 @@ package replay
 
 import (
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -10,6 +12,8 @@ import (
 	"github.com/lockstep-sfn/lockstep/internal/engine"
 	"github.com/lockstep-sfn/lockstep/internal/history"
 	"github.com/lockstep-sfn/lockstep/internal/history/diff"
+	"github.com/lockstep-sfn/lockstep/internal/local"
+	"github.com/lockstep-sfn/lockstep/internal/source"
 	"github.com/lockstep-sfn/lockstep/internal/value"
 )
 
@@ -69,6 +73,32 @@ func stoppedAfter(kind history.Type, milliseconds int64) change {
 	return func(h history.History) history.History {
 		h = endingAt(kind)(h)
 		return delayed(append(h, artificialEnd(h)), len(h), milliseconds)
+	}
+}
+
+// failingBefore moves a function's failure to just before a state is entered. AWS lets the other branches go on for a moment.
+func failingBefore(state string) change {
+	return func(h history.History) history.History {
+		from := indexOf(h, history.LambdaFunctionFailed)
+		to := slices.IndexFunc(h, func(e history.Event) bool { return e.Name == state })
+		h = slices.Concat(h[:to], h[from:from+1], h[to:from], h[from+1:])
+		ids := map[int32]int32{}
+		for i := range h {
+			ids[h[i].ID] = int32(i + 1)
+			h[i].ID, h[i].Previous, h[i].Time = int32(i+1), ids[h[i].Previous], h[0].Time
+		}
+		return h
+	}
+}
+
+// rewriting replaces pieces of a history's text.
+func rewriting(t *testing.T, oldAndNew ...string) change {
+	return func(h history.History) history.History {
+		h, err := history.Parse("history.json", strings.NewReplacer(oldAndNew...).Replace(string(h.JSON())))
+		if err != nil {
+			t.Fatal(err)
+		}
+		return h
 	}
 }
 
@@ -138,9 +168,40 @@ func TestWhatAReplaySaysOfValuesThatVary(t *testing.T) {
 		"and the time of starting": {
 			definition: graph(`"A":{"Type":"Pass","InputPath":"$$.Execution.StartTime","End":true}`), changes: []change{delaying(history.ExecutionStarted, 100)}, want: []string{one},
 		},
-		"the least random number": {definition: graph(`"A":{"Type":"Pass","Parameters":{"n.$":"States.MathAdd(5, 0)"},"End":true}`), from: "MathAdd(5, 0)", to: "MathRandom(5, 99999)", want: []string{one}},
-		"the greatest":            {definition: graph(`"A":{"Type":"Pass","Parameters":{"n.$":"States.MathAdd(99998, 0)"},"End":true}`), from: "MathAdd(99998, 0)", to: "MathRandom(5, 99999)", want: []string{one}},
-		"one more":                {definition: graph(`"A":{"Type":"Pass","Parameters":{"n.$":"States.MathAdd(99999, 0)"},"End":true}`), from: "MathAdd(99999, 0)", to: "MathRandom(5, 99999)", want: []string{"A: the output"}},
+		"the least random number":  {definition: graph(`"A":{"Type":"Pass","Parameters":{"n.$":"States.MathAdd(5, 0)"},"End":true}`), from: "MathAdd(5, 0)", to: "MathRandom(5, 99999)", want: []string{one}},
+		"the greatest":             {definition: graph(`"A":{"Type":"Pass","Parameters":{"n.$":"States.MathAdd(99998, 0)"},"End":true}`), from: "MathAdd(99998, 0)", to: "MathRandom(5, 99999)", want: []string{one}},
+		"one more":                 {definition: graph(`"A":{"Type":"Pass","Parameters":{"n.$":"States.MathAdd(99999, 0)"},"End":true}`), from: "MathAdd(99999, 0)", to: "MathRandom(5, 99999)", want: []string{"A: the output"}},
+		"a range of small numbers": {definition: graph(`"A":{"Type":"Pass","Parameters":{"n.$":"States.MathAdd(1003, 0)"},"End":true}`), from: "MathAdd(1003, 0)", to: "MathRandom(1000, 1009)", want: []string{one}},
+		"a Task's selected result": {definition: graph(`"T":{` + function + `,"ResultSelector":{"id.$":"States.UUID()"},"End":true}`), want: []string{one}},
+		"a Task's heartbeat": {
+			definition: jsonata(`"T":{"Type":"Task","Resource":"arn:aws:states:us-east-1:123456789012:activity:A","HeartbeatSeconds":"{% 9 + $floor($random() * 9999) %}","End":true}`), want: []string{one},
+		},
+		"a Wait's time": {
+			definition: jsonata(`"W":{"Type":"Wait","Timestamp":"{% $fromMillis($millis() + 1000 * $floor($random() * 9999)) %}","End":true}`), want: []string{one},
+		},
+		"a name that a Task is sent": {definition: graph(`"T":{` + function + `,"InputPath":"$$.Execution.Name","ResultPath":null,"End":true}`), want: []string{named}},
+		"a name beside a UUID": {
+			definition: jsonata(`"A":{"Type":"Pass","Output":"{% $uuid() & $uuid() & $uuid() & '/' & $states.context.Execution.Name %}","End":true}`), want: []string{one, named},
+		},
+		"a name that is changed": {definition: jsonata(`"A":{"Type":"Pass","Output":"{% $uppercase($states.context.Execution.Name) %}","End":true}`), want: []string{one}},
+		"a Pass's Assign reads its result, wherever that is placed": {
+			definition: graph(`"A":{"Type":"Pass",` + hidden + `"Assign":{"v.$":"$.id"},"ResultPath":"$.r","OutputPath":"$.kept","End":true}`), input: `{"kept":1}`, want: []string{one},
+		},
+		"a rule that held": {
+			definition: jsonata(`"C":{"Type":"Choice","Choices":[{"Condition":"{% true %}","Next":"X"}],"Default":"Y"}`, ends), from: "% true", to: "% $random() = 0", want: []string{one},
+		},
+		"a rule on a name that fails": {
+			definition: jsonata(`"C":{"Type":"Choice","Choices":[{"Condition":"{% $states.context.Execution.Name and $error('no') %}","Next":"X"}],"Default":"Y"}`, ends),
+		},
+		"a hidden value excuses only its own state": {
+			definition: graph(`"A":{"Type":"Pass","InputPath":"$$.Execution.Name","Result":1,"Next":"W"}`, `"W":{"Type":"Wait","Seconds":10,"End":true}`),
+			from:       "10", to: "20", want: []string{"W: the recorded execution waits 10s", notGiven},
+		},
+		"an output that only looks like a caught error": {
+			definition: jsonata(parallel(catchAll+`,"Output":{"Cause":"other"},"End":true`,
+				graph(`"Q":{"Type":"Parallel","End":true,"Catch":[{"ErrorEquals":["States.ALL"],"Output":1,"Next":"In"}],"Branches":[`+graph(`"F":{"Type":"Fail","Cause":`+uuidField+`}`)+`]}`, in)), caught),
+			want: []string{notGiven},
+		},
 		"a value that only one sample gives": {
 			definition: jsonata(`"A":{"Type":"Pass","Output":"{% 1 %}","End":true}`), from: "{% 1 %}", to: "{% $random() = 0 ? 1 : $error('no') %}", want: []string{one},
 		},
@@ -263,6 +324,7 @@ func TestWhatAReplaySaysOfTime(t *testing.T) {
 	const wait = `"W":{"Type":"Wait","Seconds":10,"End":true}`
 	two := graph(`"A":{"Type":"Pass","Next":"B"}`, `"B":{"Type":"Succeed"}`)
 	beside := graph(parallel(`"End":true`, graph(`"One":{"Type":"Pass","End":true}`), graph(`"Broken":{`+function+`,"End":true}`)))
+	goesOn := graph(`"First":{"Type":"Wait","Seconds":0,"Next":"A"}`, `"A":{"Type":"Pass","Next":"B"}`, `"B":{"Type":"Pass","Next":"C"}`, `"C":{"Type":"Succeed"}`)
 	each := graph(inlineMap(`"MaxConcurrency":1,"End":true`, wait))
 	retried := graph(`"Broken":{` + function + `,"Retry":[{"ErrorEquals":["Oops"],"IntervalSeconds":10}],"End":true}`)
 	runScenarios(t, map[string]scenario{
@@ -296,6 +358,31 @@ func TestWhatAReplaySaysOfTime(t *testing.T) {
 			definition: each, input: "[1,2]", changes: []change{func(h history.History) history.History { return append(h[:8:8], artificialEnd(h[:8])) }},
 			from: `"MaxConcurrency":1`, to: `"MaxConcurrency":2`, want: []string{"runs 1 iteration at once, but now it runs 2", "ignored", stopped},
 		},
+		"waits that begin late are not measured": {
+			definition: graph(inlineMap(`"MaxConcurrency":2,"End":true`, wait)), input: "[1,2]", from: `"MaxConcurrency":2`, to: `"MaxConcurrency":1`,
+			want: []string{"M: the recorded execution runs 2 iterations at once, but now it runs 1"},
+		},
+		"a Wait that fails as it ends": {definition: graph(`"W":{"Type":"Wait","Seconds":10,"OutputPath":"$.absent","End":true}`)},
+		"a failure that is now retried": {
+			definition: graph(`"Broken":{`+function+`,`+catchAll+`,"End":true}`, caught), from: `"Catch"`, to: `"Retry":[{"ErrorEquals":["Oops"]}],"Catch"`,
+			want: []string{"Broken: the recorded execution has TaskStateExited, but now it has LambdaFunctionScheduled (attempt 2)"},
+		},
+		"a stop before a branch had started": {
+			definition: graph(parallel(`"End":true`, graph(`"In":{"Type":"Succeed"}`))), changes: []change{stoppedAfter(history.ParallelStateStarted, 0)},
+			want: []string{stopped, "before each of its branches had started"},
+		},
+		"a branch added to a Parallel that succeeded": {
+			definition: graph(parallel(`"End":true`, graph(`"In":{"Type":"Succeed"}`))), from: `]`, to: "," + graph(`"New":{"Type":"Succeed"}`) + "]",
+			want: []string{"P › branch 2: the recorded execution does not run this"},
+		},
+		"a branch that went on a little after the failure": {
+			definition: graph(parallel(`"End":true`, graph(`"Broken":{`+function+`,"End":true}`), goesOn)), changes: []change{failingBefore("B")}, want: []string{"ignored"},
+		},
+		"and one in which a Parallel did": {
+			definition: graph(parallel(`"End":true`, graph(`"Broken":{`+function+`,"End":true}`),
+				graph(`"Q":{"Type":"Parallel","Next":"After","Branches":[`+goesOn+`,`+graph(`"Done":{"Type":"Succeed"}`)+`]}`, `"After":{"Type":"Succeed"}`))),
+			changes: []change{failingBefore("B")}, want: []string{"ignored"},
+		},
 		"a MaxConcurrency that varies": {
 			definition: jsonata(inlineMap(`"MaxConcurrency":"{% 5 + $floor($random() * 9) %}","End":true`, wait)), input: "[1,2]", want: []string{notGiven},
 		},
@@ -314,7 +401,7 @@ func TestWhatAReplaySaysOfAnIncompleteHistory(t *testing.T) {
 	const noResult = `it does not show the result of the Distributed Map "M"`
 	const runARN = "ignored: 1 ids and times that AWS gave out"
 	distributed := func(fields string) string {
-		return jsonata(`"M":{"Type":"Map",` + fields + `,"End":true,"ItemProcessor":` + with(standardChildren, graph(`"In":{"Type":"Succeed"}`)) + `}`)
+		return jsonata(`"M":{"Type":"Map",`+fields+`,"Next":"Caught","ItemProcessor":`+with(standardChildren, graph(`"In":{"Type":"Succeed"}`))+`}`, caught)
 	}
 	runScenarios(t, map[string]scenario{
 		"the earliest gap counts": {
@@ -328,6 +415,13 @@ func TestWhatAReplaySaysOfAnIncompleteHistory(t *testing.T) {
 				return h
 			}},
 			want: []string{`the result of "T" was left out`, `aborted just after "W"`},
+		},
+		"a result that a Map Run's catcher replaced": {
+			definition: distributed(`"Output":"{% $error('no') %}","Catch":[{"ErrorEquals":["States.ALL"],"Next":"Caught"}]`), input: "[1]", want: []string{noResult, runARN},
+		},
+		"a stop whose cause reads like AWS's": {
+			definition: task("T"), want: []string{stopped},
+			changes: []change{stoppedAfter(history.LambdaFunctionStarted, 0), altering(history.ExecutionAborted, func(e *history.Event) { e.Details.Cause = new("State machine M has been deleted") })},
 		},
 		"a deleted machine": {
 			definition: task("T"),
@@ -418,4 +512,93 @@ func TestTheInputsSpacingShowsInACauseAsItDid(t *testing.T) {
 	spaced := request(t, definition, `{"b":1}`, nil)
 	spaced.InputText = `{"b":  1}`
 	wantAll(t, replay(t, definition, saved(t, engine.Run(t.Context(), spaced, engine.Config{Start: start}).History())))
+}
+
+func TestTheReplayRunsWhereTheRecordingDid(t *testing.T) {
+	id := graph(`"A":{"Type":"Pass","InputPath":"$$.Execution.Id","End":true}`)
+	const machine, execution = "does not name its state machine", "does not name its execution"
+	runScenarios(t, map[string]scenario{
+		"in its partition": {definition: id, changes: []change{rewriting(t, "arn:aws:", "arn:aws-cn:", "eu-west-2", "cn-north-1")}, want: []string{machine, execution}},
+		"or the local one": {
+			definition: id, changes: []change{rewriting(t, "arn:aws:iam::555566667777:role/orders", "", "555566667777", "123456789012")}, want: []string{"the execution's role", machine, execution},
+		},
+		"in its region": {definition: graph(`"T":{"Type":"Task","Resource":"arn:aws:states:::sns:publish","Parameters":{"TopicArn":"t","Message":"m"},"End":true}`)},
+		"while the definition's stand-ins are local": {
+			definition: graph(`"T":{` + function + `,"End":true}`), changes: []change{rewriting(t, "us-east-1:123456789012", "eu-west-2:555566667777")}, want: []string{"own account and region"},
+		},
+	})
+	result, err := run(t.Context(), compile(t, id), rewriting(t, ":execution:Orders-prod:monday-7", ":express:M:e:1")(record(t, id, "{}", 0)), "arn:aws:states:eu-west-2:555566667777:express:M:e:1", diff.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	wantAll(t, result)
+	h := record(t, distributedMap(`"End":true`), "[1]", 0)
+	if got := replay(t, distributedMap(`"End":true`), h).B.History[indexOf(h, history.MapRunStarted)].Details.MapRunARN; !strings.Contains(got, ":eu-west-2:555566667777:") {
+		t.Errorf("its Map Run is %s", got)
+	}
+}
+
+func TestARegionThatTheDefinitionSpellsOutMustBeTheRecordedOne(t *testing.T) {
+	definition := graph(`"A":{"Type":"Pass","Result":"arn:aws:sns:us-east-1:999999999999:t","Next":"T"}`,
+		`"T":{"Type":"Task","Resource":"arn:aws:states:::sns:publish","Parameters":{"TopicArn":"t","Message":"m"},"End":true}`)
+	h := record(t, edit(t, definition, "us-east-1", "eu-west-2"), "{}", 0)
+	path := filepath.Join(t.TempDir(), "m.asl.json")
+	if err := os.WriteFile(path, []byte(definition), 0o666); err != nil {
+		t.Fatal(err)
+	}
+	project, err := local.Open(t.Context(), local.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer project.Close()
+	m, err := project.Load(path, source.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	ran, errRun := Run(t.Context(), m, h, Options{})
+	watched, errWatch := Watch(t.Context(), m.Compiled, h, "", m.Definition.StandIns(), func() Observer { return func(engine.Observation, *history.Visit, bool) {} })
+	if errRun != nil || errWatch != nil {
+		t.Fatal(errRun, errWatch)
+	}
+	wantFirst(t, ran, "A: the output")
+	wantFirst(t, watched, "A: the output")
+}
+
+func TestTheResultShowsNoArtificialEnd(t *testing.T) {
+	definition := graph(`"T":{` + function + `,"End":true}`)
+	h := truncating(history.LambdaFunctionSucceeded)(record(t, definition, "{}", 0))
+	if r := replay(t, definition, h); len(r.A.History) != len(h) || len(r.B.History) != 4 || r.B.Root.Outcome != history.Running {
+		t.Error(r.Text("recording", "replay"))
+	}
+}
+
+func TestWhatOnlyAReplayFindsPointsAtItsRecordedEvent(t *testing.T) {
+	definition := with(`"TimeoutSeconds":99`, graph(`"W":{"Type":"Wait","Seconds":10,"End":true}`))
+	h := record(t, definition, "{}", 0)
+	found := replay(t, edit(t, edit(t, definition, "99", "5"), "10", "20"), h).Divergences
+	if len(found) != 2 || found[0].Kind != diff.KindEvent || found[0].A.Visit.Name != "W" || found[0].A.Event.ID != 3 || found[1].Kind != diff.KindEvent || found[1].A.Event.ID != 4 {
+		t.Errorf("got %+v", found)
+	}
+}
+
+func TestTheFirstVisitThatCanNoLongerBeMadeIsReported(t *testing.T) {
+	const rest = `,"Next":"%[1]s"},"%[1]s":{"Type":"Wait","Seconds":60`
+	sooner := graph(`"A":{"Type":"Pass"` + fmt.Sprintf(rest, "Sooner") + `,"End":true}`)
+	later := graph(`"B":{"Type":"Pass","Next":"C"}`, `"C":{"Type":"Pass"`+fmt.Sprintf(rest, "Later")+`,"End":true}`)
+	for _, branches := range []string{sooner + "," + later, later + "," + sooner} {
+		definition := graph(parallel(`"End":true`, graph(`"Broken":{`+function+`,"End":true}`), branches))
+		h := withLatency(record(t, definition, "{}", 0), 200)
+		shorter := edit(t, edit(t, definition, fmt.Sprintf(rest, "Sooner"), ""), fmt.Sprintf(rest, "Later"), "")
+		wantAll(t, replay(t, shorter, h), `enters the Wait state "Sooner", but now it never would`, "ignored")
+		wantAll(t, replay(t, edit(t, shorter, "function:Work", "function:Play"), h), "Broken: the resource", "ignored")
+	}
+}
+
+func TestOnlyThePartOfAValueThatDoesNotFitIsReported(t *testing.T) {
+	definition := jsonata(`"A":{"Type":"Pass","Output":{"id":` + uuidField + `,"n":1},"End":true}`)
+	r := replay(t, edit(t, definition, `"n":1`, `"n":2`), record(t, definition, "{}", 0))
+	if changes := r.Divergences[0].Changes; len(changes) != 1 || changes[0].Path != "$.n" {
+		t.Error(r.Text("recording", "replay"))
+	}
+	wantFirst(t, replay(t, edit(t, definition, `"n":1`, `"n":"{% $random() = 0 ? 2 : $error('no') %}"`), record(t, definition, "{}", 0)), "now it has EvaluationFailed")
 }
