@@ -1,6 +1,7 @@
 package diff
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/lockstep-sfn/lockstep/internal/aws/generated"
@@ -18,6 +19,7 @@ func TestOnlyATemplatesSecretMayDifferInItsRandomEnding(t *testing.T) {
 		{secret + "Login", secret + "Login-bEmHKD", true},
 		{secret + "Login-backup", secret + "Login-bEmHKD", false},
 		{secret + "Login-longer1", secret + "Login-bEmHKD", false},
+		{strings.Replace(secret, "secret:", "abcdef", 1), secret + "Login", false},
 		{secret + "db-reader", secret + "db-writer", false},
 	} {
 		options := Options{

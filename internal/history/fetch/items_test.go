@@ -131,12 +131,13 @@ func TestAMapRunsChildrenAreAttachedInTheOrderOfStarting(t *testing.T) {
 func TestAChildThatCannotBeReadIsAnError(t *testing.T) {
 	tooMany := listing("more", slices.Repeat([]string{"express:M/L:e:refused"}, 10_000)...)
 	replies := map[string]string{
+		"ListExecutions full":     strings.Replace(tooMany, `"more"`, `""`, 1),
 		"ListExecutions none":     listing(""),
 		"ListExecutions standard": listing("", "execution:M/L:refused"),
 		"ListExecutions express":  listing("", "express:M/L:e:refused"),
 		"ListExecutions huge":     tooMany, "ListExecutions huge more": listing("refused", "express:M/L:e:refused"),
 	}
-	cases := map[string]string{"refused": "cannot list the executions of " + prefix + "mapRun:", "standard": "cannot read the history of", "express": "cannot describe", "huge": ""}
+	cases := map[string]string{"refused": "cannot list the executions of " + prefix + "mapRun:", "standard": "cannot read the history of", "express": "cannot describe", "full": "cannot describe", "huge": ""}
 	for run := range cases {
 		replies["GetExecutionHistory of-"+run] = withMapRuns(run, "none")
 	}

@@ -205,7 +205,7 @@ func TestADistributedMapEndsAsItDidWithoutItsChildren(t *testing.T) {
 func TestAnExecutionThatRanOutOfEventsReplaysUpToThere(t *testing.T) {
 	definition := graph(`"Loop":{"Type":"Choice","Choices":[{"Variable":"$","IsNull":true,"Next":"Out"}],"Default":"T"}`,
 		`"T":{`+function+`,"Next":"Loop"}`, `"Out":{"Type":"Succeed"}`)
-	wantPartial(t, replay(t, definition, record(t, definition, `{}`, 0)), "up to event 24999 of 25000")
+	wantPartial(t, replay(t, definition, record(t, definition, `{}`, 0)), "up to event 24999 of 25000: AWS then ended it (The execution reached the maximum number of history events (25000))")
 }
 
 func BenchmarkReplay(b *testing.B) {

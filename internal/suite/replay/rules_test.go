@@ -219,6 +219,7 @@ func TestAValueFitsOnlyWhatItsSamplesShare(t *testing.T) {
 		{`["a.json","b.json","c.json"]`, false, `["d.json"]`, `["d.yaml"]`},
 		{`["1xyz","2xyz","5xyz"]`, false, `["3xyz"]`, `["3","3zyz","3xy","6xyz"]`},
 		{`["ab","abab","abb"]`, false, `["aba"]`, `["ba"]`},
+		{`["abab","ab"]`, false, `["abba"]`, `[]`},
 		{`["bab","ab","cab"]`, false, `["aab"]`, `["abb"]`},
 		{`["é1","é9"]`, false, `["é5"]`, `["è5","5"]`},
 		{`["1-","9-"]`, false, `["5-"]`, `["-5"]`},

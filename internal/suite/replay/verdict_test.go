@@ -1,6 +1,8 @@
 package replay
 
 import (
+	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -9,6 +11,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/lockstep-sfn/lockstep/internal/aws/generated"
 	"github.com/lockstep-sfn/lockstep/internal/engine"
 	"github.com/lockstep-sfn/lockstep/internal/history"
 	"github.com/lockstep-sfn/lockstep/internal/history/diff"
@@ -171,7 +174,7 @@ func TestWhatAReplaySaysOfValuesThatVary(t *testing.T) {
 		"the least random number":  {definition: graph(`"A":{"Type":"Pass","Parameters":{"n.$":"States.MathAdd(5, 0)"},"End":true}`), from: "MathAdd(5, 0)", to: "MathRandom(5, 99999)", want: []string{one}},
 		"the greatest":             {definition: graph(`"A":{"Type":"Pass","Parameters":{"n.$":"States.MathAdd(99998, 0)"},"End":true}`), from: "MathAdd(99998, 0)", to: "MathRandom(5, 99999)", want: []string{one}},
 		"one more":                 {definition: graph(`"A":{"Type":"Pass","Parameters":{"n.$":"States.MathAdd(99999, 0)"},"End":true}`), from: "MathAdd(99999, 0)", to: "MathRandom(5, 99999)", want: []string{"A: the output"}},
-		"a range of small numbers": {definition: graph(`"A":{"Type":"Pass","Parameters":{"n.$":"States.MathAdd(1003, 0)"},"End":true}`), from: "MathAdd(1003, 0)", to: "MathRandom(1000, 1009)", want: []string{one}},
+		"a range of small numbers": {definition: graph(`"A":{"Type":"Pass","Parameters":{"n.$":"States.MathAdd(1000003, 0)"},"End":true}`), from: "MathAdd(1000003, 0)", to: "MathRandom(1000000, 1000009)", want: []string{one}},
 		"a Task's selected result": {definition: graph(`"T":{` + function + `,"ResultSelector":{"id.$":"States.UUID()"},"End":true}`), want: []string{one}},
 		"a Task's heartbeat": {
 			definition: jsonata(`"T":{"Type":"Task","Resource":"arn:aws:states:us-east-1:123456789012:activity:A","HeartbeatSeconds":"{% 9 + $floor($random() * 9999) %}","End":true}`), want: []string{one},
@@ -183,6 +186,11 @@ func TestWhatAReplaySaysOfValuesThatVary(t *testing.T) {
 		"a name beside a UUID": {
 			definition: jsonata(`"A":{"Type":"Pass","Output":"{% $uuid() & $uuid() & $uuid() & '/' & $states.context.Execution.Name %}","End":true}`), want: []string{one, named},
 		},
+		"a token": {definition: graph(`"T":{` + callback + `,"Parameters":{"QueueUrl":"q","MessageBody.$":"$$.Task.Token"},"End":true}`)},
+		"the cause of each attempt": {
+			definition: jsonata(`"T":{` + function + `,"Arguments":"{% $error($uuid()) %}","Retry":[{"ErrorEquals":["States.ALL"],"MaxAttempts":1}],"End":true}`), want: []string{"ignored: 2 " + sampled},
+		},
+		"the start of a name":    {definition: jsonata(`"A":{"Type":"Pass","Output":"{% $substring($states.context.Execution.Name, 0, 2) %}","End":true}`), want: []string{one}},
 		"a name that is changed": {definition: jsonata(`"A":{"Type":"Pass","Output":"{% $uppercase($states.context.Execution.Name) %}","End":true}`), want: []string{one}},
 		"a Pass's Assign reads its result, wherever that is placed": {
 			definition: graph(`"A":{"Type":"Pass",` + hidden + `"Assign":{"v.$":"$.id"},"ResultPath":"$.r","OutputPath":"$.kept","End":true}`), input: `{"kept":1}`, want: []string{one},
@@ -335,6 +343,10 @@ func TestWhatAReplaySaysOfTime(t *testing.T) {
 			definition: graph(`"W":{"Type":"Wait","Seconds":10,"Next":"A"}`, `"A":{"Type":"Pass","Result":10,"End":true}`), from: "10", to: "20",
 			want: []string{"W: the recorded execution waits 10s", "A: the output"},
 		},
+		"and so does one that only the replay has an event for": {
+			definition: graph(parallel(`"Next":"W"`, graph(`"In":{"Type":"Succeed","InputPath":null}`)), wait), changes: []change{delaying(history.WaitStateExited, 9000)},
+			from: `]`, to: "," + graph(`"New":{"Type":"Succeed"}`) + "]", want: []string{"P › branch 2", "W: the recorded execution waits 19s"},
+		},
 		"an aborted Wait that was on time": {
 			definition: graph(wait), changes: []change{stoppedAfter(history.WaitStateEntered, 10_999)}, want: []string{stopped, `aborted in "W"`},
 		},
@@ -362,7 +374,6 @@ func TestWhatAReplaySaysOfTime(t *testing.T) {
 			definition: graph(inlineMap(`"MaxConcurrency":2,"End":true`, wait)), input: "[1,2]", from: `"MaxConcurrency":2`, to: `"MaxConcurrency":1`,
 			want: []string{"M: the recorded execution runs 2 iterations at once, but now it runs 1"},
 		},
-		"a Wait that fails as it ends": {definition: graph(`"W":{"Type":"Wait","Seconds":10,"OutputPath":"$.absent","End":true}`)},
 		"a failure that is now retried": {
 			definition: graph(`"Broken":{`+function+`,`+catchAll+`,"End":true}`, caught), from: `"Catch"`, to: `"Retry":[{"ErrorEquals":["Oops"]}],"Catch"`,
 			want: []string{"Broken: the recorded execution has TaskStateExited, but now it has LambdaFunctionScheduled (attempt 2)"},
@@ -463,8 +474,9 @@ func TestWhatAReplaySaysOfAnIncompleteHistory(t *testing.T) {
 			}},
 			want: []string{`up to event 4 of 7: the Distributed Map "M" failed over its items`, runARN},
 		},
-		"a Map Run that was stopped": {definition: distributedMap(`"End":true`), input: "[1]", changes: []change{stoppedAfter(history.MapRunStarted, 5)}, want: []string{runARN, stopped}},
-		"a Map Run's random items":   {definition: distributed(`"Items":[` + uuidField + `]`), want: []string{missing, runARN, notGiven}},
+		"a Map Run whose result is discarded": {definition: distributedMap(`"ResultPath":null,"End":true`), input: "[1]", want: []string{missing, runARN}},
+		"a Map Run that was stopped":          {definition: distributedMap(`"End":true`), input: "[1]", changes: []change{stoppedAfter(history.MapRunStarted, 5)}, want: []string{runARN, stopped}},
+		"a Map Run's random items":            {definition: distributed(`"Items":[` + uuidField + `]`), want: []string{missing, runARN, notGiven}},
 	})
 }
 
@@ -601,4 +613,41 @@ func TestOnlyThePartOfAValueThatDoesNotFitIsReported(t *testing.T) {
 		t.Error(r.Text("recording", "replay"))
 	}
 	wantFirst(t, replay(t, edit(t, definition, `"n":1`, `"n":"{% $random() = 0 ? 2 : $error('no') %}"`), record(t, definition, "{}", 0)), "now it has EvaluationFailed")
+}
+
+func TestAWaitThatFailsAsItEndsTakesItsTime(t *testing.T) {
+	definition := graph(`"W":{"Type":"Wait","Seconds":10,"OutputPath":"$.absent","End":true}`)
+	r := replay(t, definition, record(t, definition, "{}", 0))
+	wantAll(t, r)
+	if root := r.B.Root; root.End-root.Start != 10_000 {
+		t.Errorf("the replay took %d ms", root.End-root.Start)
+	}
+}
+
+func TestAReplayThatIsCancelledHasNoResult(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	if _, err := run(ctx, compile(t, order), record(t, order, "[1]", 0), "", diff.Options{}); !errors.Is(err, context.Canceled) {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestAWatchedHistoryIsOfAnItemOnlyIfItStartsInADistributedMap(t *testing.T) {
+	const first = `"A":{"Type":"Succeed"}`
+	h := record(t, graph(first), "[1]", 0)
+	for _, state := range []string{`"B":{"Type":"Succeed"}`, parallel(`"End":true`, graph(first)), inlineMap(`"End":true`, first)} {
+		r, err := Watch(t.Context(), compile(t, graph(state)), h, "", generated.StandIns{}, func() Observer { return func(engine.Observation, *history.Visit, bool) {} })
+		if err != nil || !r.Differs() {
+			t.Errorf("%s: no difference, %v", state, err)
+		}
+	}
+}
+
+func TestEachGroupOfAPlainUUIDHasADigit(t *testing.T) {
+	s := &scheduler{machine: compile(t, order)}
+	for range 500 {
+		if id := s.newSampleEnv(nil, plain).UUID(); quoteLoosely(id) != strings.Repeat("[0-9a-f]+-", 4)+"[0-9a-f]+" {
+			t.Fatalf("a name beside %s would not be found", id)
+		}
+	}
 }
