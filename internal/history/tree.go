@@ -148,6 +148,29 @@ func (c *Chain) Parent() *Visit {
 	return c.Attempt.Visit
 }
 
+// ChainKey identifies a chain within its attempt, in the same way in every run.
+// An iteration has only its Index, and a branch only the name of its FirstState.
+type ChainKey struct {
+	Index      int
+	FirstState string
+}
+
+// Key returns the key of a branch or an iteration.
+func (c *Chain) Key() ChainKey {
+	if c.Parent().Type == MapState {
+		return ChainKey{Index: c.Index}
+	}
+	return ChainKey{FirstState: c.Visits[0].Name}
+}
+
+// Indexes returns the Index of each branch and iteration from the top level down to the chain.
+func (c *Chain) Indexes() []int {
+	if c.Attempt == nil {
+		return nil
+	}
+	return append(c.Parent().Chain.Indexes(), c.Index)
+}
+
 // Label names a chain within its parent: "branch 2", which counts from 1, or
 // "iteration 0", which is AWS's index. It is "" at the top level.
 func (c *Chain) Label() string {

@@ -115,10 +115,10 @@ func attemptOf(s Side) string {
 	if s.Visit == nil || len(s.Visit.Attempts) < 2 {
 		return ""
 	}
-	i, found := slices.BinarySearchFunc(s.Visit.Attempts, s.Event.ID, func(a *history.Attempt, id int32) int {
+	i, _ := slices.BinarySearchFunc(s.Visit.Attempts, s.Event.ID, func(a *history.Attempt, id int32) int {
 		return cmp.Compare(history.Last(a.Events).ID, id)
 	})
-	if a := history.At(s.Visit.Attempts, i); a != nil && (found || a.Events[0].ID <= s.Event.ID) {
+	if a := history.At(s.Visit.Attempts, i); a != nil && a.Events[0].ID <= s.Event.ID {
 		return fmt.Sprintf(" (attempt %d)", a.Number)
 	}
 	return ""

@@ -86,8 +86,8 @@ func (o *Origin) ranInLocalAccount() bool {
 }
 
 func (o *Origin) hasReplaced(account, standIn string) bool {
-	digest, listed := value.AsString(o.Replaced.Get(standIn))
-	return listed && digest == history.AccountDigest(account)
+	digest, _ := value.AsString(o.Replaced.Get(standIn))
+	return digest == history.AccountDigest(account)
 }
 
 // mayHaveReplaced reports whether standIn may have replaced account in an Unlisted history.

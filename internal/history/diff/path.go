@@ -33,6 +33,11 @@ func formatPath(path []segment) string {
 	return b.String()
 }
 
+var indexSyntax = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\[\d+\]`) })
+
+// WildcardPath is the change's Path with [*] for each index.
+func (c Change) WildcardPath() string { return indexSyntax().ReplaceAllLiteralString(c.Path, "[*]") }
+
 func needsQuotes(r rune) bool {
 	return r != '_' && r != '-' && !unicode.IsLetter(r) && !unicode.IsDigit(r)
 }
@@ -59,8 +64,7 @@ func ParsePattern(text string) (Pattern, error) {
 	rest, ok := strings.CutPrefix(text, "$")
 	for ok && rest != "" {
 		match := patternStepSyntax().FindStringSubmatch(rest)
-		ok = match != nil
-		if !ok {
+		if match == nil {
 			break
 		}
 		rest = rest[len(match[0]):]
@@ -73,7 +77,7 @@ func ParsePattern(text string) (Pattern, error) {
 		}
 		p.steps = append(p.steps, s)
 	}
-	if !ok {
+	if !ok || rest != "" {
 		return p, fmt.Errorf("cannot read the path %q from %q on: write it like $.id, $.items[*].id or $..id", text, rest)
 	}
 	return p, nil

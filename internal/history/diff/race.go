@@ -83,7 +83,7 @@ func (c *comparison) isDeclared(firstState string) bool {
 
 // notePossibleRace adds a note if only a definition could tell a renamed branch from a race.
 func (c *comparison) notePossibleRace(a, b *history.Chain) {
-	if a.Parent().Type == history.MapState || c.hasDefinition() || identify(a) == identify(b) || !c.mayNotHaveStarted(a, b) {
+	if c.hasDefinition() || a.Key() == b.Key() || !c.mayNotHaveStarted(a, b) {
 		return
 	}
 	c.Note("%q failed before each branch had started, so %q and %q may be two branches that raced, and no difference: the definition would tell",

@@ -63,6 +63,7 @@ func TestEachMemberOfAnEventIsComparedByItsOwnRule(t *testing.T) {
 		{"PassStateExited", `"output":1X`, `,"assignedVariables":{"v":1}`, "", "assignedVariables $.v"},
 		{"PassStateExited", `"output":1X`, "", `,"assignedVariables":{"v":1}`, "assignedVariables $.v"},
 		{"PassStateExited", `"output":1,"assignedVariables":X`, `{"v":1}`, `{"v":2},"assignedVariablesDetails":{"truncated":true}`, "B lacks 1 payload"},
+		{"PassStateExited", `"name":"A"`, "", "", "A lacks 1 payload; B lacks 1 payload"},
 		{"PassStateExited", `"assignedVariables":{"v":X}`, "1", "2", "assignedVariables $.v; A lacks 1 payload; B lacks 1 payload"},
 		{"PassStateExited", `X`, `"output":1,"assignedVariables":{"v":1}`, `"outputDetails":{"truncated":true}`, "assignedVariables $.v; B lacks 1 payload"},
 

@@ -162,30 +162,17 @@ func (c *comparison) unpairedChain(p pair) Divergence {
 	return Divergence{Kind: KindPath, Place: p.b.Place(), B: entry(history.At(p.b.Visits, 0)), Message: c.Contrast("does not run this", "does")}
 }
 
-// identity is an iteration's index or a branch's first state.
-type identity struct {
-	index int
-	state string
-}
-
-func identify(c *history.Chain) identity {
-	if c.Parent().Type == history.MapState {
-		return identity{index: c.Index}
-	}
-	return identity{state: c.Visits[0].Name}
-}
-
-// pairChains pairs the chains that have the same identity, and then those that look renamed.
+// pairChains pairs the chains that have the same key, and then those that look renamed.
 func (c *comparison) pairChains(a, b *history.Attempt) []pair {
-	unpaired := make(map[identity][]*history.Chain, len(b.Chains))
+	unpaired := make(map[history.ChainKey][]*history.Chain, len(b.Chains))
 	for _, y := range b.Chains {
-		unpaired[identify(y)] = append(unpaired[identify(y)], y)
+		unpaired[y.Key()] = append(unpaired[y.Key()], y)
 	}
 	pairs, paired := make([]pair, len(a.Chains)), make(map[*history.Chain]bool, len(b.Chains))
 	for i, x := range a.Chains {
 		pairs[i].a = x
-		if matches := unpaired[identify(x)]; len(matches) > 0 {
-			pairs[i].b, unpaired[identify(x)] = matches[0], matches[1:]
+		if matches := unpaired[x.Key()]; len(matches) > 0 {
+			pairs[i].b, unpaired[x.Key()] = matches[0], matches[1:]
 			paired[matches[0]] = true
 		}
 	}

@@ -76,8 +76,10 @@ func (a *answers) run(ctx context.Context, f *fixture.Fixture) (history.History,
 
 func (a *answers) answer(call *engine.Call) (mock.Reply, error) {
 	state := call.State.Name
-	key := replay.KeyAt(state, call.Turn().Place())
-	if a.mended && a.hasMoved(state, call.Turn().Place()) {
+	place := call.Turn().Place()
+	key := replay.KeyAt(state, place)
+	// A state may now be at another depth than it was, as when it has been put inside a Parallel.
+	if a.mended && len(a.latest[state].Visit.Chain.Indexes()) != len(place) {
 		key = replay.PlaceKey(state)
 	}
 	reply := mock.Reply{Hang: true} // its branch was interrupted before it got this far
@@ -95,15 +97,6 @@ func (a *answers) answer(call *engine.Call) (mock.Reply, error) {
 	}
 	a.given[state] = append(a.given[state], reply)
 	return reply, nil
-}
-
-// hasMoved reports whether a state is at another depth than it was, as when it has been put inside a Parallel.
-func (a *answers) hasMoved(state string, place []int) bool {
-	depth := 0
-	for c := a.latest[state].Visit.Chain; c.Attempt != nil; c = c.Parent().Chain {
-		depth++
-	}
-	return depth != len(place)
 }
 
 // untilEnd is the time from now to an attempt's recorded end, with nanoseconds for the order

@@ -5,6 +5,7 @@ import (
 	"encoding/base64"
 	"maps"
 	"net/url"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -25,7 +26,11 @@ type scrubber struct {
 	otherAccounts int               // how many of them are not the own account of the execution
 	tokens        tokens
 	secrets       secrets
-	replacer      *strings.Replacer // of the accounts, the short tokens and the secrets
+	// anywhere replaces the accounts, the short tokens and the distinctive secrets. Any other secret could be
+	// part of other text, so it is replaced only in its phrases and where it is one of the wholeValues of JSON text.
+	anywhere, phrases *strings.Replacer
+	wholeValues       map[string]string // the stand-in for each spelling
+	wholeValueSyntax  *regexp.Regexp    // nil if there are none
 
 	// Events share their payloads, so each value is searched once and scrubbed once.
 	searched map[value.Value]bool
@@ -35,7 +40,8 @@ type scrubber struct {
 // newScrubber finds what must be replaced in a history.
 func newScrubber(h history.History, definition string) *scrubber {
 	s := &scrubber{
-		definition: definition, accounts: map[string]string{}, tokens: newTokens(), secrets: secrets{standIns: map[string]string{}},
+		definition: definition, accounts: map[string]string{}, tokens: newTokens(),
+		secrets: secrets{standIns: map[string]string{}, phrases: map[string]string{}}, wholeValues: map[string]string{},
 		searched: map[value.Value]bool{}, scrubbed: map[value.Value]value.Value{},
 	}
 	s.addAccount(h.Location("").Account, true)
@@ -50,7 +56,7 @@ func newScrubber(h history.History, definition string) *scrubber {
 			s.search(name, v)
 		}
 	}
-	s.replacer = s.newReplacer()
+	s.prepare()
 	return s
 }
 
@@ -99,22 +105,33 @@ func embeddedJSON(text string) value.Value {
 	return v
 }
 
-func (s *scrubber) newReplacer() *strings.Replacer {
-	standIns := maps.Clone(s.accounts)
-	maps.Copy(standIns, s.tokens.short)
+// prepare makes the replacers from what was found.
+func (s *scrubber) prepare() {
+	anywhere := maps.Clone(s.accounts)
+	maps.Copy(anywhere, s.tokens.short)
 	for secret, standIn := range s.secrets.standIns {
 		for _, spelling := range spellings(secret) {
 			if s.isDistinctive(secret) {
-				standIns[spelling] = standIn
-				continue
-			}
-			// It could be part of any other text, so it is replaced only as a whole JSON string.
-			for _, quote := range []string{`"`, `\"`, `\\\"`} {
-				standIns[":"+quote+spelling+quote] = ":" + quote + standIn + quote
-				standIns[": "+quote+spelling+quote] = ": " + quote + standIn + quote
+				anywhere[spelling] = standIn
+			} else {
+				s.wholeValues[spelling] = standIn
 			}
 		}
 	}
+	var patterns []string
+	for _, spelling := range slices.Sorted(maps.Keys(s.wholeValues)) {
+		patterns = append(patterns, regexp.QuoteMeta(string([]rune(spelling)))) // A pattern must be valid UTF-8.
+	}
+	s.anywhere, s.phrases = newReplacer(anywhere), newReplacer(s.secrets.phrases)
+	if len(patterns) > 0 {
+		// This matches a string or a number. It takes a colon or a point after that too, which shows a name or a fraction.
+		const space = `(?:\s|\\+[nrt])*`
+		s.wholeValueSyntax = regexp.MustCompile(`[:,\[]` + space + `\\*"(` + strings.Join(patterns, "|") + `)\\*"(` + space + `:)?` +
+			`|(?:"` + space + `:|[,\[])` + space + `(\d+)\b(\.)?`)
+	}
+}
+
+func newReplacer(standIns map[string]string) *strings.Replacer {
 	var pairs []string
 	longestFirst := func(a, b string) int { return cmp.Or(len(b)-len(a), strings.Compare(a, b)) }
 	for _, text := range slices.SortedFunc(maps.Keys(standIns), longestFirst) {
@@ -220,13 +237,28 @@ func (s *scrubber) text(text string) string {
 	}
 	var b strings.Builder
 	done := 0
-	text = s.replacer.Replace(text)
+	text = s.anywhere.Replace(s.phrases.Replace(s.replaceWholeValues(text)))
 	for start, end := range base64Runs(text) {
 		b.WriteString(text[done:start])
 		b.WriteString(s.base64(text[start:end]))
 		done = end
 	}
 	return b.String() + text[done:]
+}
+
+func (s *scrubber) replaceWholeValues(text string) string {
+	if s.wholeValueSyntax == nil {
+		return text
+	}
+	return s.wholeValueSyntax.ReplaceAllStringFunc(text, func(match string) string {
+		at := s.wholeValueSyntax.FindStringSubmatchIndex(match)
+		// Only one of the two pairs of groups has matched, and the other's offsets are -1.
+		start, end, isWhole := max(at[2], at[6]), max(at[3], at[7]), max(at[4], at[8]) < 0
+		if standIn := s.wholeValues[match[start:end]]; standIn != "" && isWhole {
+			return match[:start] + standIn + match[end:]
+		}
+		return match
+	})
 }
 
 // base64 replaces a run that is a token, or scrubs the text that it encodes.

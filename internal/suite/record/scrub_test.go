@@ -109,9 +109,15 @@ func TestAShortSecretIsReplacedWhereItIsAWholeValue(t *testing.T) {
 		`{"body":"{\"passwords\":[\"`+secret+`\",\"`+secret+`\"],\"abc\":\"abcd\",\"copy\":\n\t\"`+secret+`\"}"}`,
 		`"user=abc;pwd=`+secret+`;db=abc"`, `"amqp://abc:`+secret+`@abc"`, `"Authorization: Bearer `+secret+` from abc"`,
 		`{"password":"«abcd→ReplacedSecret01»","blob":"«`+encoded("abcd")+`→`+encoded("ReplacedSecret01")+`»"}`,
+		`{"password":"«\ud800(→ReplacedSecret01»"}`,
 		`{"Authorization":"Bearer `+secret+`","note":"abc def"}`,
 	)
 	wantScrubbed(t, `{"Comment":"the postgres user"}`, `"postgres://postgres:«postgres→ReplacedSecret01»@host/postgres"`)
+
+	definition := graph(`"P":{"Type":"Pass","Parameters":{"login.$":"States.StringToJson($.body)"},"End":true}`)
+	if f, text := roundTrip(t, execute(t, definition, `{"body":"{\"password\":4321}"}`, 0, nil)); strings.Contains(text, `password\":4321`) || len(f.Expect.Ignore) > 0 {
+		t.Error(text)
+	}
 }
 
 func TestEachWordThatMakesANameASecretsOrNot(t *testing.T) {

@@ -16,6 +16,8 @@ import (
 // secrets are the secrets of a history.
 type secrets struct {
 	standIns map[string]string
+	// phrases holds each secret that is not distinctive together with the text that marked it, such as "pwd=".
+	phrases map[string]string
 	// found says where each was first seen, without giving it away.
 	found []string
 	event *history.Event // the one that is being searched
@@ -135,7 +137,7 @@ func (s *scrubber) findSecret(name string, v value.Value) {
 	case value.Int:
 		const leastDistinctive = 1000
 		if v >= leastDistinctive && mayNameSecret(name) && isSecretName(name, "") {
-			s.addSecret(name, value.Text(v))
+			s.addSecret(name, "", value.Text(v))
 		}
 	}
 }
@@ -181,7 +183,7 @@ func mayNameSecret(text string) bool {
 var (
 	// assignmentSyntax matches a header, or a parameter of a URL or a connection string.
 	assignmentSyntax = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`([\w-]+)(?:=|\\*"\s*:\s*\\*"|: (?:Bearer|Basic|Token) )((?:Bearer |Basic )?[^\s"\\&;,']+)|(://)[^\s:/@"]+:([^\s/@"]+)@`)
+		return regexp.MustCompile(`([\w-]+)(?:=|\\*"\s*:\s*\\*"|: (?:Bearer|Basic|Token) )((?:Bearer |Basic )?[^\s"\\&;,']+)|(://[^\s:/@"]+:)([^\s/@"]+)@`)
 	})
 	schemeSyntax = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(?i:Bearer|Basic|Token) +`) })
 )
@@ -193,9 +195,9 @@ func (s *scrubber) findSecretsInText(text string) {
 	}
 	for _, match := range assignmentSyntax().FindAllStringSubmatch(text, -1) {
 		if match[3] != "" {
-			s.addSecret("the password in a URL", match[4])
+			s.addSecret("the password in a URL", match[3], match[4])
 		} else if isSecretName(match[1], match[2]) && !s.tokens.isToken(match[2]) {
-			s.addSecret(match[1], match[2])
+			s.addSecret(match[1], strings.TrimSuffix(match[0], match[2]), match[2])
 		}
 	}
 }
@@ -216,31 +218,38 @@ func (s *scrubber) addSecrets(name string, v value.Value) {
 		if inner := embeddedJSON(v.Text()); inner != nil {
 			s.addSecrets(name, inner)
 		} else {
-			s.addSecret(name, v.Text())
+			s.addSecret(name, "", v.Text())
 		}
 	case value.Int:
 		if v > math.MaxUint16 { // A smaller one is usually a port.
-			s.addSecret(name, value.Text(v))
+			s.addSecret(name, "", value.Text(v))
 		}
 	}
 }
 
-func (s *scrubber) addSecret(name, secret string) {
+// addSecret chooses a secret's stand-in. lead is the text before the secret, if that is what marked it as one.
+func (s *scrubber) addSecret(name, lead, secret string) {
 	// The definition may put the scheme of an Authorization header before the credential.
-	secret = schemeSyntax().ReplaceAllString(secret, "")
-	if secret == "" || s.secrets.standIns[secret] != "" || strings.HasPrefix(secret, "arn:") || strings.HasPrefix(secret, secretPrefix) {
+	scheme := schemeSyntax().FindString(secret)
+	lead, secret = lead+scheme, secret[len(scheme):]
+	if secret == "" || strings.HasPrefix(secret, "arn:") || strings.HasPrefix(secret, secretPrefix) {
 		return
 	}
 	if s.isWordOfDefinition(secret, `"`+secret+`"`) { // such as the "approved" that a Choice compares an authorization with
 		return
 	}
-	n := len(s.secrets.standIns) + 1
-	standIn := fmt.Sprintf("%s%02d", secretPrefix, n) // its length makes it valid base64, as a SecretBinary must be
-	if strings.Trim(secret, "0123456789") == "" {
-		standIn = fmt.Sprint(9_000_000 + n)
+	if s.secrets.standIns[secret] == "" {
+		n := len(s.secrets.standIns) + 1
+		standIn := fmt.Sprintf("%s%02d", secretPrefix, n) // its length makes it valid base64, as a SecretBinary must be
+		if strings.Trim(secret, "0123456789") == "" {
+			standIn = fmt.Sprint(9_000_000 + n)
+		}
+		s.secrets.standIns[secret] = standIn
+		s.secrets.found = append(s.secrets.found, fmt.Sprintf("%s, first in event %d (%s)", name, s.secrets.event.ID, s.secrets.event.Type))
 	}
-	s.secrets.standIns[secret] = standIn
-	s.secrets.found = append(s.secrets.found, fmt.Sprintf("%s, first in event %d (%s)", name, s.secrets.event.ID, s.secrets.event.Type))
+	if lead != "" && !s.isDistinctive(secret) {
+		s.secrets.phrases[lead+secret] = lead + s.secrets.standIns[secret]
+	}
 }
 
 const secretPrefix = "ReplacedSecret"

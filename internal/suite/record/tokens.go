@@ -92,7 +92,7 @@ func tokenStandIn(n int) string {
 
 // base64Runs yields the start and the end of each run of base64 that could hide something.
 func base64Runs(text string) iter.Seq2[int, int] {
-	const shortest = 12
+	const shortest = 8 // the base64 of four to six bytes
 	return func(yield func(int, int) bool) {
 		for start := 0; start < len(text); {
 			end := endOfBase64(text, start)

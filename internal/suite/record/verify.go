@@ -3,7 +3,6 @@ package record
 import (
 	"context"
 	"errors"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -73,10 +72,9 @@ func steadyElapsed(ctx context.Context, runner *fixture.Runner, f *fixture.Fixtu
 }
 
 func differingPaths(result *diff.Result) (paths []string) {
-	index := regexp.MustCompile(`\[\d+\]`)
 	for _, d := range result.Divergences {
 		for _, change := range d.Changes {
-			paths = append(paths, index.ReplaceAllLiteralString(change.Path, "[*]"))
+			paths = append(paths, change.WildcardPath())
 		}
 	}
 	return paths

@@ -28,16 +28,10 @@ type cursor struct {
 	resultUnknown bool
 
 	children  map[int]*cursor
-	unclaimed map[chainKey]*history.Chain // the chains of the current attempt that have no cursor yet
+	unclaimed map[history.ChainKey]*history.Chain // the chains of the current attempt that have no cursor yet
 
 	held    bool      // the branch is waiting for a turn
 	release time.Time // when a turn that the recording lacks is taken after all
-}
-
-// chainKey is an iteration's index or a branch's first state.
-type chainKey struct {
-	index int
-	start string
 }
 
 // leftRecording reports whether the branch has left the recorded path.
@@ -107,13 +101,9 @@ func (c *cursor) beginAttempt() {
 	c.children, c.unclaimed, c.hiddenResult = nil, nil, nil
 	c.uncertain, c.resultUnknown = false, false
 	if a := c.attempt(); a != nil && len(a.Chains) > 0 {
-		c.unclaimed = make(map[chainKey]*history.Chain, len(a.Chains))
+		c.unclaimed = make(map[history.ChainKey]*history.Chain, len(a.Chains))
 		for _, chain := range a.Chains {
-			if c.state.Kind == asl.KindMap {
-				c.unclaimed[chainKey{index: chain.Index}] = chain
-			} else {
-				c.unclaimed[chainKey{start: chain.Visits[0].Name}] = chain
-			}
+			c.unclaimed[chain.Key()] = chain
 		}
 	}
 }
@@ -126,9 +116,9 @@ func (c *cursor) child(index int) *cursor {
 	if c.children == nil {
 		c.children = map[int]*cursor{}
 	}
-	key := chainKey{index: index}
+	key := history.ChainKey{Index: index}
 	if c.state.Kind == asl.KindParallel {
-		key = chainKey{start: c.state.Branches[index].Start.Name}
+		key = history.ChainKey{FirstState: c.state.Branches[index].Start.Name}
 	}
 	c.children[index] = &cursor{parent: c, chain: c.unclaimed[key]}
 	delete(c.unclaimed, key)
@@ -140,6 +130,8 @@ func (c *cursor) wasInterrupted() bool {
 	if c.chain != nil {
 		return c.chain.Outcome == history.Aborted || c.chain.Outcome == history.Idle
 	}
-	a := c.parent.attempt()
-	return a != nil && (a.FailedChain != nil || a.Outcome == history.Aborted)
+	if a := c.parent.attempt(); a != nil {
+		return a.FailedChain != nil || a.Outcome == history.Aborted
+	}
+	return c.parent.visit != nil && c.parent.visit.Outcome == history.Aborted
 }

@@ -76,7 +76,7 @@ func (f fitter) fitArray(want *value.Array, base value.Value, samples []value.Va
 }
 
 func (f fitter) fitsNumber(want float64, samples []float64) bool {
-	if len(samples) < 2 || areExhaustive(samples) {
+	if areExhaustive(samples) {
 		return slices.Contains(samples, want)
 	}
 	if !isWhole(want) && !slices.ContainsFunc(samples, func(n float64) bool { return !isWhole(n) }) {
@@ -95,7 +95,7 @@ func isWhole(n float64) bool { return n == float64(int64(n)) }
 
 // fitsText compares word by word, unless the punctuation itself is random, as in base64.
 func (f fitter) fitsText(want string, samples []string) bool {
-	if len(samples) < 2 || areExhaustive(samples) {
+	if areExhaustive(samples) {
 		return false
 	}
 	shape, words := splitWords(want)
@@ -157,7 +157,7 @@ func (f fitter) fitsWord(want string, samples []string) bool {
 	if slices.Contains(samples, want) {
 		return true
 	}
-	if len(samples) < 2 || areExhaustive(samples) {
+	if areExhaustive(samples) {
 		return false
 	}
 	want, samples, ok := trimShared(want, samples)
@@ -223,6 +223,7 @@ func trimShared(want string, samples []string) (string, []string, bool) {
 }
 
 // areExhaustive reports whether the samples repeat so often that they must include every possible value.
+// That is so, too, if there are none or they are all equal.
 func areExhaustive[T comparable](samples []T) bool {
 	const repeats = 16
 	return distinct(samples) <= max(1, len(samples)/repeats)

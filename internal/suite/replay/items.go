@@ -128,7 +128,9 @@ func (s *scheduler) pairInputs(run mapRun, inputs []engine.ChildInput) []history
 	reported := false
 	for i, j := range diff.PairValues(recorded, now) {
 		children[j] = run.Items[i].History
-		if changes, _ := diff.Payloads(recorded[i], now[j], false, s.options); len(changes) > 0 && !reported {
+		if recorded[i] == nil {
+			s.found.NotChecked("the history lacks the input of an item of the Distributed Map %q", run.state.Name)
+		} else if changes, _ := diff.Payloads(recorded[i], now[j], false, s.options); len(changes) > 0 && !reported {
 			reported = true
 			item := &diff.Result{Divergences: []*diff.Divergence{{Kind: diff.KindData, Message: "the input differs", Changes: changes}}}
 			s.found.AddItem(item, j, run.started, diff.Side{})

@@ -18,13 +18,7 @@ type PlaceKey string
 func KeyAt(state string, place []int) PlaceKey { return PlaceKey(fmt.Sprint(place, "\x00", state)) }
 
 // KeyOf returns the key of a visit, whose tree must have its branches numbered.
-func KeyOf(v *history.Visit) PlaceKey {
-	var place []int
-	for c := v.Chain; c.Attempt != nil; c = c.Parent().Chain {
-		place = slices.Insert(place, 0, c.Index)
-	}
-	return KeyAt(v.Name, place)
-}
+func KeyOf(v *history.Visit) PlaceKey { return KeyAt(v.Name, v.Chain.Indexes()) }
 
 // Calls returns the attempts of a visit in which a Task made its call.
 func Calls(v *history.Visit) (calls []*history.Attempt) {

@@ -47,10 +47,11 @@ func (s *scheduler) reconcile(c *cursor, env asl.Env, evaluate evaluation, shown
 	if value.Equal(v, want) {
 		return v, nil, false
 	}
-	if adopted := s.adopt(want, v, env, evaluate); adopted != nil {
+	if adopted := s.adopt(want, v, env, evaluate); adopted != nil || fault == nil {
 		return adopted, nil, false
 	}
-	return nil, fault, false
+	// The field may have failed in the recording too, and want be what its failure led to, such as a catcher's output.
+	return nil, s.reconcileFault(c, env, evaluate, fault), false
 }
 
 // adopt returns fresh, which is the field's new value, with each part replaced by the recorded one in want
@@ -70,10 +71,10 @@ func (s *scheduler) adopt(want, fresh value.Value, env asl.Env, evaluate evaluat
 			break
 		}
 	}
-	s.mismatches++
 	if fresh == nil {
 		return nil
 	}
+	s.mismatches++
 	return fitted
 }
 

@@ -222,6 +222,7 @@ func TestAValueFitsOnlyWhatItsSamplesShare(t *testing.T) {
 		{`["abab","ab"]`, false, `["abba"]`, `[]`},
 		{`["bab","ab","cab"]`, false, `["aab"]`, `["abb"]`},
 		{`["é1","é9"]`, false, `["é5"]`, `["è5","5"]`},
+		{`["é","ü","ö"]`, false, `[]`, `["à"]`},
 		{`["1-","9-"]`, false, `["5-"]`, `["-5"]`},
 		{`["a-1","b-1"]`, false, `["c-1"]`, `["c-2"]`},
 		{`["1-1","2-2","3"]`, false, `["2-1"]`, `["4"]`},

@@ -69,7 +69,7 @@ func (s *Summary) Add(name string, result *diff.Result) {
 func kindOf(d *diff.Divergence) string {
 	var paths []string
 	for _, change := range d.Changes {
-		paths = append(paths, change.Member+arrayIndex().ReplaceAllString(change.Path, "[]"))
+		paths = append(paths, change.Member+change.WildcardPath())
 	}
 	slices.Sort(paths)
 	place := slices.DeleteFunc(slices.Clone(d.Place), numberedStep().MatchString)
@@ -79,7 +79,6 @@ func kindOf(d *diff.Divergence) string {
 func withoutNumbers(message string) string { return quotedOrNumber().ReplaceAllString(message, "$1") }
 
 var (
-	arrayIndex   = lazy(`\[\d+\]`)
 	numberedStep = lazy(`^(?:iteration|item|attempt) \d+$`)
 	// A state's name is quoted, and may have a number that matters.
 	quotedOrNumber = lazy(`("(?:[^"\\]|\\.)*")|\b\d[\d.hms]*`)

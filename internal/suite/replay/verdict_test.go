@@ -241,7 +241,7 @@ func TestWhatAReplaySaysOfValuesThatVary(t *testing.T) {
 			definition: jsonata(inlineMap(`"Items":[`+uuidField+`],"End":true`, in)), changes: []change{endingAt(history.MapStateEntered)}, want: []string{"still running"},
 		},
 		"a Parallel that never began": {
-			definition: jsonata(parallel(`"Arguments":`+uuidField+`,"End":true`, graph(in))), changes: []change{endingAt(history.ParallelStateEntered)}, want: []string{"still running"},
+			definition: jsonata(parallel(`"Arguments":`+uuidField+`,"End":true`, graph(in))), changes: []change{endingAt(history.ParallelStateEntered)}, want: []string{"still running", "before each of its branches had started"},
 		},
 		"variables of a state that then failed": {
 			definition: jsonata(`"A":{"Type":"Pass","Assign":{"v":` + uuidField + `},"Output":"{% $error('no') %}","End":true}`), want: []string{notGiven},
@@ -322,7 +322,8 @@ func TestACauseThatVariesIsTheRecordedOneWhicheverFieldFailed(t *testing.T) {
 		"an Output whose failure is caught": {
 			definition: jsonata(`"T":{`+function+`,"Output":`+fails+`,`+catchAll+`,"End":true}`, caught), want: []string{sampled},
 		},
-		"and whose cause has been edited": {
+		"a Fail state's own field": {definition: jsonata(`"F":{"Type":"Fail","Error":` + fails + `}`), want: []string{sampled}},
+		"a cause that has been edited": {
 			definition: jsonata(`"T":{`+function+`,"Output":`+fails+`,`+catchAll+`,"End":true}`, caught), from: "bad", to: "sad", want: []string{"T: the cause of EvaluationFailed differs"},
 		},
 	})

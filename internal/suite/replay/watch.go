@@ -20,7 +20,7 @@ type Observer func(o engine.Observation, recorded *history.Visit, isGuess bool)
 // be such an item. A replay may have to start again, and calls newObserver each time that it starts.
 func Watch(ctx context.Context, m *asl.Machine, h history.History, executionARN string, standIns generated.StandIns, newObserver func() Observer) (*diff.Result, error) {
 	if len(h) > 1 {
-		if first := m.State(h[1].Name); first != nil && first.Graph.Parent != nil && first.Graph.Parent.Map != nil {
+		if first := m.State(h[1].Name); first != nil && first.Graph.Parent != nil && first.Graph.Parent.Map != nil && first.Graph.Parent.Map.Distributed {
 			m = processorOf(m, first.Graph.Parent)
 		}
 	}
