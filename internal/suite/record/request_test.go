@@ -188,7 +188,7 @@ func TestEqualRepliesInARowBecomeOne(t *testing.T) {
 		result(`[1]`), result(`[1]`), result(`[1]`), result(`[1.0]`), result(`null`), submitted(`[1]`), submitted(`[1]`), submitted(`[2]`),
 		{Error: new("E")}, {Error: new("E")}, {Error: new("F")}, result(`{}`), result(`{}`),
 	}) {
-		got = append(got, int(reply.Times))
+		got = append(got, reply.Times)
 	}
 	if want := []int{3, 0, 0, 2, 0, 2, 0, 0}; !slices.Equal(got, want) {
 		t.Errorf("got %v, want %v", got, want)

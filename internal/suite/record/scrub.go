@@ -118,11 +118,17 @@ func (s *scrubber) prepare() {
 			}
 		}
 	}
+	// The phrases are replaced last, so that a short secret never takes away just the start of a long one.
+	s.anywhere = newReplacer(anywhere)
+	phrases := map[string]string{}
+	for phrase, standIn := range s.secrets.phrases {
+		phrases[s.anywhere.Replace(phrase)] = s.anywhere.Replace(standIn)
+	}
+	s.phrases = newReplacer(phrases)
 	var patterns []string
 	for _, spelling := range slices.Sorted(maps.Keys(s.wholeValues)) {
 		patterns = append(patterns, regexp.QuoteMeta(string([]rune(spelling)))) // A pattern must be valid UTF-8.
 	}
-	s.anywhere, s.phrases = newReplacer(anywhere), newReplacer(s.secrets.phrases)
 	if len(patterns) > 0 {
 		// This matches a string or a number. It takes a colon or a point after that too, which shows a name or a fraction.
 		const space = `(?:\s|\\+[nrt])*`
@@ -237,7 +243,7 @@ func (s *scrubber) text(text string) string {
 	}
 	var b strings.Builder
 	done := 0
-	text = s.anywhere.Replace(s.phrases.Replace(s.replaceWholeValues(text)))
+	text = s.phrases.Replace(s.anywhere.Replace(s.replaceWholeValues(text)))
 	for start, end := range base64Runs(text) {
 		b.WriteString(text[done:start])
 		b.WriteString(s.base64(text[start:end]))

@@ -110,6 +110,7 @@ func TestAShortSecretIsReplacedWhereItIsAWholeValue(t *testing.T) {
 		`"user=abc;pwd=`+secret+`;db=abc"`, `"amqp://abc:`+secret+`@abc"`, `"Authorization: Bearer `+secret+` from abc"`,
 		`{"password":"«abcd→ReplacedSecret01»","blob":"«`+encoded("abcd")+`→`+encoded("ReplacedSecret01")+`»"}`,
 		`{"password":"«\ud800(→ReplacedSecret01»"}`,
+		`"pwd=`+secret+` pwd=«abcdefgh→ReplacedSecret02» x://«abcdefgh→ReplacedSecret02»:`+secret+`@host"`,
 		`{"Authorization":"Bearer `+secret+`","note":"abc def"}`,
 	)
 	wantScrubbed(t, `{"Comment":"the postgres user"}`, `"postgres://postgres:«postgres→ReplacedSecret01»@host/postgres"`)
