@@ -2,11 +2,11 @@ package diff
 
 import (
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
-	"sync"
 	"unicode"
+
+	"github.com/lockstep-sfn/lockstep/internal/lazy"
 )
 
 // segment is a member's name or an array's index.
@@ -33,7 +33,7 @@ func formatPath(path []segment) string {
 	return b.String()
 }
 
-var indexSyntax = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\[\d+\]`) })
+var indexSyntax = lazy.Regexp(`\[\d+\]`)
 
 // WildcardPath is the change's Path with [*] for each index.
 func (c Change) WildcardPath() string { return indexSyntax().ReplaceAllLiteralString(c.Path, "[*]") }
@@ -54,9 +54,7 @@ type patternStep struct {
 	wildcard, anyDepth bool
 }
 
-var patternStepSyntax = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?s)^(?:(\.\.?)([^.\[\]]+)|(\.\.)?\[(\*|\d{1,9}|'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")\])`)
-})
+var patternStepSyntax = lazy.Regexp(`(?s)^(?:(\.\.?)([^.\[\]]+)|(\.\.)?\[(\*|\d{1,9}|'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")\])`)
 
 // ParsePattern reads a path such as $.id, $.items[*].id, $['a b'] or $..id.
 func ParsePattern(text string) (Pattern, error) {

@@ -1,12 +1,11 @@
 package diff
 
 import (
-	"regexp"
 	"strings"
-	"sync"
 
 	"github.com/lockstep-sfn/lockstep/internal/aws/generated"
 	"github.com/lockstep-sfn/lockstep/internal/history"
+	"github.com/lockstep-sfn/lockstep/internal/lazy"
 	"github.com/lockstep-sfn/lockstep/internal/value"
 )
 
@@ -69,17 +68,15 @@ const (
 	partRemembered
 )
 
-var partSyntax = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(strings.Join([]string{
-		`(arn:aws[a-z-]*:[a-z0-9-]+:[a-z0-9-]*:\d*:[\w.:/$+=@-]*[\w$])`,
-		`((?:https://sqs\.[a-z0-9-]+\.amazonaws\.com|http://(?:127\.0\.0\.1|localhost):\d+)/\d{12}/[\w-]+)`,
-		`(` + generated.EventIDPattern + `)`,
-		`(Status Code: \d+[;,] (?:Error Code: [^;]*; )?Request ID: [^\s;,)]+(?:[;,] (?:S3 )?Extended Request ID: [^\s;,)]+)?` +
-			`|RequestId: ` + generated.UUIDPattern + `|[\d:.T-]+Z ` + generated.UUIDPattern + ` Task timed out)`,
-		`( \(SDK Attempt Count: \d+\))`,
-		`(` + generated.Base64Pattern + `|` + generated.UUIDPattern + `)`,
-	}, "|"))
-})
+var partSyntax = lazy.Regexp(strings.Join([]string{
+	`(arn:aws[a-z-]*:[a-z0-9-]+:[a-z0-9-]*:\d*:[\w.:/$+=@-]*[\w$])`,
+	`((?:https://sqs\.[a-z0-9-]+\.amazonaws\.com|http://(?:127\.0\.0\.1|localhost):\d+)/\d{12}/[\w-]+)`,
+	`(` + generated.EventIDPattern + `)`,
+	`(Status Code: \d+[;,] (?:Error Code: [^;]*; )?Request ID: [^\s;,)]+(?:[;,] (?:S3 )?Extended Request ID: [^\s;,)]+)?` +
+		`|RequestId: ` + generated.UUIDPattern + `|[\d:.T-]+Z ` + generated.UUIDPattern + ` Task timed out)`,
+	`( \(SDK Attempt Count: \d+\))`,
+	`(` + generated.Base64Pattern + `|` + generated.UUIDPattern + `)`,
+}, "|"))
 
 // texts reports whether two texts are the same apart from the parts that may differ.
 func (w *valueWalker) texts(a, b string) bool {

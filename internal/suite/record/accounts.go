@@ -3,13 +3,12 @@ package record
 import (
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/lockstep-sfn/lockstep/internal/aws/arn"
 	"github.com/lockstep-sfn/lockstep/internal/history"
+	"github.com/lockstep-sfn/lockstep/internal/lazy"
 	"github.com/lockstep-sfn/lockstep/internal/value"
 )
 
@@ -17,11 +16,9 @@ const accountLength = 12
 
 // beforeAccount matches the text that leads up to an account id: the start of an ARN or
 // of a queue's URL, or a word that says what follows.
-var beforeAccount = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)(?:arn(?::|%3A)aws[a-z-]*(?:(?::|%3A)[a-z0-9-]*){2}(?::|%3A)` +
-		`|amazonaws\.com(?:\.cn)?(?:\\*/|%2F)` +
-		`|(?:account|owner)(?:[_ -]?id)?[\\"\s:=]*)$`)
-})
+var beforeAccount = lazy.Regexp(`(?i)(?:arn(?::|%3A)aws[a-z-]*(?:(?::|%3A)[a-z0-9-]*){2}(?::|%3A)` +
+	`|amazonaws\.com(?:\.cn)?(?:\\*/|%2F)` +
+	`|(?:account|owner)(?:[_ -]?id)?[\\"\s:=]*)$`)
 
 // findAccounts finds the account ids in the text of a member. It looks for twelve digits
 // first, because a regular expression is too slow for all the text of a large history.

@@ -3,13 +3,13 @@ package record
 import (
 	"fmt"
 	"math"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"unicode"
 
+	"github.com/lockstep-sfn/lockstep/internal/aws/arn"
 	"github.com/lockstep-sfn/lockstep/internal/history"
+	"github.com/lockstep-sfn/lockstep/internal/lazy"
 	"github.com/lockstep-sfn/lockstep/internal/value"
 )
 
@@ -82,7 +82,7 @@ func lastWord(name string) string {
 	return all[len(all)-1]
 }
 
-var wordSyntax = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[A-Z]?[a-z0-9]+|[A-Z0-9]+`) })
+var wordSyntax = lazy.Regexp(`[A-Z]?[a-z0-9]+|[A-Z0-9]+`)
 
 // words splits dbPassword, DB_PASSWORD, DBPassword and db-password alike. It drops a count, as in password2.
 func words(name string) []string {
@@ -182,10 +182,8 @@ func mayNameSecret(text string) bool {
 
 var (
 	// assignmentSyntax matches a header, or a parameter of a URL or a connection string.
-	assignmentSyntax = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`([\w-]+)(?:=|\\*"\s*:\s*\\*"|: (?:Bearer|Basic|Token) )((?:Bearer |Basic )?[^\s"\\&;,']+)|(://[^\s:/@"]+:)([^\s/@"]+)@`)
-	})
-	schemeSyntax = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(?i:Bearer|Basic|Token) +`) })
+	assignmentSyntax = lazy.Regexp(`([\w-]+)(?:=|\\*"\s*:\s*\\*"|: (?:Bearer|Basic|Token) )((?:Bearer |Basic )?[^\s"\\&;,']+)|(://[^\s:/@"]+:)([^\s/@"]+)@`)
+	schemeSyntax     = lazy.Regexp(`^(?i:Bearer|Basic|Token) +`)
 )
 
 // findSecretsInText finds secrets in text that is not JSON as a whole, such as a URL or an error's message.
@@ -232,7 +230,7 @@ func (s *scrubber) addSecret(name, lead, secret string) {
 	// The definition may put the scheme of an Authorization header before the credential.
 	scheme := schemeSyntax().FindString(secret)
 	lead, secret = lead+scheme, secret[len(scheme):]
-	if secret == "" || strings.HasPrefix(secret, "arn:") || strings.HasPrefix(secret, secretPrefix) {
+	if secret == "" || arn.HasPrefix(secret) || strings.HasPrefix(secret, secretPrefix) {
 		return
 	}
 	if s.isWordOfDefinition(secret, `"`+secret+`"`) { // such as the "approved" that a Choice compares an authorization with

@@ -3,12 +3,12 @@ package record
 import (
 	"fmt"
 	"iter"
-	"regexp"
 	"strings"
 	"sync"
 
 	"github.com/lockstep-sfn/lockstep/internal/aws/generated"
 	"github.com/lockstep-sfn/lockstep/internal/history"
+	"github.com/lockstep-sfn/lockstep/internal/lazy"
 	"github.com/lockstep-sfn/lockstep/internal/value"
 )
 
@@ -28,10 +28,8 @@ type tokens struct {
 func newTokens() tokens { return tokens{fingerprints: map[string]int{}, short: map[string]string{}} }
 
 var (
-	endsWithTokenName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)token[\\"\s:=]*$`) })
-	escapedSign       = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^(?:\\+/|\\+u00(?:2[BbFf]|3[Dd])|%(?:2[BbFf]|3[Dd]))`)
-	})
+	endsWithTokenName = lazy.Regexp(`(?i)token[\\"\s:=]*$`)
+	escapedSign       = lazy.Regexp(`^(?:\\+/|\\+u00(?:2[BbFf]|3[Dd])|%(?:2[BbFf]|3[Dd]))`)
 )
 
 // findSent finds the tokens that tasks were sent, under whatever name.

@@ -10,6 +10,7 @@ import (
 	"github.com/lockstep-sfn/lockstep/internal/aws/arn"
 	"github.com/lockstep-sfn/lockstep/internal/aws/generated"
 	"github.com/lockstep-sfn/lockstep/internal/history"
+	"github.com/lockstep-sfn/lockstep/internal/lazy"
 	"github.com/lockstep-sfn/lockstep/internal/value"
 )
 
@@ -41,8 +42,8 @@ func syntaxOf(marker string) string {
 }
 
 var (
-	markerSyntax = lazy(strings.Join([]string{executionName, machineName, regionName, expressID, taskToken}, "|"))
-	hexSyntax    = lazy(`[0-9a-f]*\d[0-9a-f]*`)
+	markerSyntax = lazy.Regexp(strings.Join([]string{executionName, machineName, regionName, expressID, taskToken}, "|"))
+	hexSyntax    = lazy.Regexp(`[0-9a-f]*\d[0-9a-f]*`)
 )
 
 // identity is what is known about the recorded execution's names.

@@ -2,13 +2,12 @@ package replay
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/lockstep-sfn/lockstep/internal/document"
 	"github.com/lockstep-sfn/lockstep/internal/history/diff"
+	"github.com/lockstep-sfn/lockstep/internal/lazy"
 )
 
 // Summary adds up the replays of many histories. One edit changes them all in the same
@@ -79,15 +78,10 @@ func kindOf(d *diff.Divergence) string {
 func withoutNumbers(message string) string { return quotedOrNumber().ReplaceAllString(message, "$1") }
 
 var (
-	numberedStep = lazy(`^(?:iteration|item|attempt) \d+$`)
+	numberedStep = lazy.Regexp(`^(?:iteration|item|attempt) \d+$`)
 	// A state's name is quoted, and may have a number that matters.
-	quotedOrNumber = lazy(`("(?:[^"\\]|\\.)*")|\b\d[\d.hms]*`)
+	quotedOrNumber = lazy.Regexp(`("(?:[^"\\]|\\.)*")|\b\d[\d.hms]*`)
 )
-
-// lazy compiles a regular expression when it is first used, which keeps start-up quick.
-func lazy(pattern string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
-}
 
 // Text describes the findings for a terminal, the most frequent first.
 func (s *Summary) Text() string {
