@@ -17,7 +17,7 @@ import (
 	"github.com/lockstep-sfn/lockstep/statemachines"
 )
 
-var update = flag.Bool("update", false, "rewrite docs/partial-failure.svg")
+var update = flag.Bool("update", false, "rewrite docs/partial-failure.svg and the files in testdata")
 
 const function = `"Type":"Task","Resource":"arn:aws:lambda:us-east-1:123456789012:function:F"`
 

@@ -4,28 +4,37 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/lockstep-sfn/lockstep/internal/expr/jsonata"
 	"github.com/lockstep-sfn/lockstep/internal/value"
 )
 
 func TestLanguageAgreesWithTheReference(t *testing.T) {
-	sections := strings.Split(strings.ReplaceAll(read(t, "testdata/language.txt"), "\r\n", "\n"), "\n== ")
-	input := value.MustParse(sections[0][strings.Index(sections[0], "\n{"):])
-	for _, section := range sections[1:] {
-		lines := strings.Split(strings.TrimSpace(section), "\n")
-		t.Run(lines[0], func(t *testing.T) {
-			for _, line := range lines[1:] {
-				source, want, _ := strings.Cut(line, " => ")
-				expect(t, source, input, want)
-			}
-		})
+	for _, name := range []string{"language", "forms", "pictures", "errors"} {
+		sections := strings.Split(strings.ReplaceAll(read(t, "testdata/"+name+".txt"), "\r\n", "\n"), "\n== ")
+		input := value.MustParse(sections[0][strings.Index(sections[0], "\n{"):])
+		for _, section := range sections[1:] {
+			lines := strings.Split(strings.TrimSpace(section), "\n")
+			t.Run(name+"/"+lines[0], func(t *testing.T) {
+				for _, line := range lines[1:] {
+					source, want, _ := strings.Cut(line, " => ")
+					expect(t, source, input, want)
+				}
+			})
+		}
 	}
 }
 
+// expect checks an expression's outcome. An error may be given by its code or by its whole text.
 func expect(t *testing.T, source string, input value.Value, want string) {
 	t.Helper()
-	result, err := evaluate(source, input, nil, roomy)
-	if got := outcome(result, err); got != want {
-		t.Errorf("%s\n got %s (%v)\nwant %s", source, got, err, want)
+	expectWithin(t, roomy, source, input, want)
+}
+
+func expectWithin(t *testing.T, limits jsonata.Limits, source string, input value.Value, want string) {
+	t.Helper()
+	result, err := evaluate(source, input, nil, limits)
+	if got := outcome(result, err); got != want && (err == nil || err.Error() != want) {
+		t.Errorf("%.300s\n got %.500s (%v)\nwant %s", source, got, err, want)
 	}
 }
 

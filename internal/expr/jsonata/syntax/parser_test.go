@@ -16,6 +16,8 @@ var syntaxErrors = map[string]string{
 	"`a":             "S0105: Quoted property name must be terminated with a backquote (`)",
 	`1 /* a`:         `S0106: Comment has no closing tag`,
 	`a b`:            `S0201: Syntax error: "b"`,
+	`1 true`:         `S0201: Syntax error: true`,
+	`1 'b'`:          `S0201: Syntax error: "b"`,
 	`(1 2)`:          `S0202: Expected ")", got 2`,
 	`{"a": 1`:        `S0203: Expected "}" before end of expression`,
 	`!a`:             `S0204: Unknown operator: "!"`,
