@@ -72,9 +72,6 @@ func (e *entry) fillError(name, cause *string) {
 
 // errorOutput finds what a catcher was given in a visit's output, or returns nil. state may be nil.
 func errorOutput(v *history.Visit, state *asl.State, next string) value.Value {
-	if v.Output == nil {
-		return nil
-	}
 	if state == nil {
 		return addedErrorOutput(v.Input, v.Output)
 	}
@@ -91,7 +88,7 @@ func errorOutput(v *history.Visit, state *asl.State, next string) value.Value {
 // addedErrorOutput finds an object of just Error and Cause that the output has and the input did not.
 func addedErrorOutput(input, output value.Value) value.Value {
 	object, ok := output.(*value.Object)
-	if !ok || input != nil && value.Equal(input, output) {
+	if !ok || value.Equal(input, output) {
 		return nil
 	}
 	if len(object.Names()) == 2 && object.Get("Error") != nil && object.Get("Cause") != nil {

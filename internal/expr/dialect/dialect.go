@@ -78,11 +78,7 @@ func (x *Expression) Evaluate(env Env) (value.Value, error) {
 	if x.states.read {
 		states = env.States(x.states.context)
 	}
-	result, err := x.compiled.Evaluate(nil, env, states)
-	if err != nil || result == nil {
-		return nil, err
-	}
-	return toJSON(result, 0)
+	return asResult(x.compiled.Evaluate(nil, env, states))
 }
 
 // Variables returns the variables that the expression reads and does not bind itself,

@@ -41,7 +41,7 @@ func truncate(arg value.Value) int64 {
 func partition(_ jsonata.Host, args []value.Value) (value.Value, *fault.Error) {
 	array, isArray := args[0].(*value.Array)
 	if !isArray && args[0] != nil { // JSONata's own functions would make an array of it.
-		return nil, fault.New("T0410", `Argument 1 of function "partition" does not match function signature`)
+		return nil, jsonata.Mismatch("partition", 1)
 	}
 	size := int64(math.MaxInt64)
 	if args[1] != nil {

@@ -27,9 +27,5 @@ func CompilePart(n *syntax.Node) (Part, error) {
 // Evaluate is like [Expression.Evaluate]. The context is what a bare name is a member of, and
 // env must also give the variables that the rest of the expression binds.
 func (p Part) Evaluate(context value.Value, env Env) (value.Value, error) {
-	result, err := p.compiled.Evaluate(context, env, env.States(true))
-	if err != nil || result == nil {
-		return nil, err
-	}
-	return toJSON(result, 0)
+	return asResult(p.compiled.Evaluate(context, env, env.States(true)))
 }

@@ -9,36 +9,40 @@ import (
 	"github.com/lockstep-sfn/lockstep/internal/value"
 )
 
+// asResult converts the outcome of an evaluation with toJSON. With an error there is no value.
+func asResult(v value.Value, err error) (value.Value, error) {
+	if err == nil {
+		v, err = toJSON(v, 0)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return v, nil
+}
+
 // toJSON returns a result as AWS writes it: a whole number is an integer within
 // int64 and a double beyond it, and a number that is not finite is a string. What
 // needs no change is shared.
 func toJSON(v value.Value, depth int) (value.Value, error) {
 	switch x := v.(type) {
-	case *value.String, value.Int, value.Bool, value.Null:
+	case nil, *value.String, value.Int, value.Bool, value.Null:
 		return v, nil
 	case value.Float, value.BigInt:
 		return numberToJSON(v), nil
 	case *value.Array:
 		items, err := changedValues(x.Items(), depth+1)
 		if items == nil {
-			return unlessFailed(v, err)
+			return v, err
 		}
 		return value.NewArray(items), nil
 	case *value.Object:
 		values, err := changedValues(x.Values(), depth+1)
 		if values == nil {
-			return unlessFailed(v, err)
+			return v, err
 		}
 		return value.NewShape(x.Names()...).New(values...), nil
 	}
 	return nil, ErrUnsupportedResult
-}
-
-func unlessFailed(v value.Value, err error) (value.Value, error) {
-	if err != nil {
-		return nil, err
-	}
-	return v, nil
 }
 
 func numberToJSON(v value.Value) value.Value {

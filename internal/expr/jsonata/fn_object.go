@@ -1,9 +1,6 @@
 package jsonata
 
-import (
-	"github.com/lockstep-sfn/lockstep/internal/expr/jsonata/fault"
-	"github.com/lockstep-sfn/lockstep/internal/value"
-)
+import "github.com/lockstep-sfn/lockstep/internal/value"
 
 func fnKeys(e *evaluator, args []value.Value) value.Value {
 	var keys []value.Value
@@ -68,7 +65,7 @@ func (e *evaluator) merge(objects ...value.Value) *value.Object {
 func fnSift(e *evaluator, args []value.Value) value.Value {
 	test, ok := args[1].(function)
 	if !ok {
-		fault.Raise("T0410", `Argument 2 of function "sift" does not match function signature`)
+		panic(Mismatch("sift", 2))
 	}
 	var kept value.Builder
 	for name, member := range args[0].(*value.Object).All() {

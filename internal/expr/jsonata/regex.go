@@ -90,7 +90,7 @@ func (r *regex) search(e *evaluator, subject []rune, from, limit int) (found []m
 			return m.text != "" && len(found) < limit && m.end < len(subject)
 		})
 	})
-	if n := len(found); n > 0 && found[n-1].text == "" && (n > 1 || (limit > 1 && found[0].end < len(subject))) {
+	if n := len(found); n > 0 && found[n-1].text == "" && limit > 1 && found[0].end < len(subject) {
 		raiseEmptyMatch()
 	}
 	return found

@@ -136,6 +136,11 @@ func share(e *evaluator, parameters []parameter, args []value.Value, counts []in
 	return false
 }
 
+// Mismatch returns the error for a function's argument, counted from 1, that has the wrong type or is missing.
+func Mismatch(function string, argument int) *fault.Error {
+	return fault.New("T0410", "Argument %d of function %s does not match function signature", argument, fault.Quote(function))
+}
+
 // admit checks the arguments, and pushes and returns at least one value for each parameter.
 func (s *signature) admit(e *evaluator, name string, args []value.Value, context value.Value) []value.Value {
 	var few [4]int
@@ -144,8 +149,7 @@ func (s *signature) admit(e *evaluator, name string, args []value.Value, context
 		counts = make([]int, len(s.parameters))
 	}
 	if !share(e, s.parameters, args, counts, false) {
-		fault.Raise("T0410", "Argument %d of function %s does not match function signature",
-			s.fitting(e, args, counts)+1, fault.Quote(name))
+		panic(Mismatch(name, s.fitting(e, args, counts)+1))
 	}
 	height, next := len(e.stack), 0
 	for i := range s.parameters {
@@ -191,7 +195,8 @@ func (p *parameter) convert(e *evaluator, name string, index int, arg value.Valu
 	}
 	wanted := typeFor(p.itemLetter)
 	for _, item := range itemsOf(arg) {
-		if e.spend(1); typeOf(item) != wanted {
+		e.spend(1)
+		if typeOf(item) != wanted {
 			plural := map[byte]string{'a': "arrays", 'b': "booleans", 'f': "functions", 'n': "numbers", 'o': "objects", 's': "strings"}
 			fault.Raise("T0412", "Argument %d of function %s must be an array of %q", index+1, fault.Quote(name), plural[p.itemLetter])
 		}

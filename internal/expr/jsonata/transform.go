@@ -23,7 +23,8 @@ func (n *transform) eval(e *evaluator, _ value.Value, f *frame) value.Value {
 			if earlier := replacements[original]; earlier != nil {
 				match = earlier
 			}
-			if edited := n.edit(e, match, f); isObject {
+			edited := n.edit(e, match, f)
+			if isObject {
 				replacements[original] = edited.(*value.Object)
 			}
 		}
@@ -48,7 +49,8 @@ func (n *transform) edit(e *evaluator, match value.Value, f *frame) value.Value 
 		if !ok {
 			fault.Raise("T2012", "The delete clause of the transform expression must evaluate to a string or array of strings: %s", e.show(deletion))
 		}
-		if e.spend(1); e.lookup(object, name) != nil {
+		e.spend(1)
+		if e.lookup(object, name) != nil {
 			for _, kept := range object.Names() {
 				e.spend(2 + len(kept)/bytesPerStep)
 			}

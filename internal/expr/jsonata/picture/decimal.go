@@ -61,7 +61,8 @@ func FormatNumber(f float64, picture string, option func(name string) string) (s
 	} else if f < 0 {
 		format.prefix = symbols.minus + format.prefix
 	}
-	switch f = math.Abs(f) * format.scale; {
+	f = math.Abs(f) * format.scale
+	switch {
 	case math.IsNaN(f):
 		return cmp.Or(option("NaN"), "NaN"), nil
 	case math.IsInf(f, 0):

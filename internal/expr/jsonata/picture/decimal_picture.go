@@ -96,7 +96,7 @@ func follows(part, first, second string) bool {
 // check applies the rules of section 4.7.3. Of several faults, JSONata reports the one with the highest code.
 func (p *decimalParts) check() *fault.Error {
 	switch {
-	case p.hasExponent && (p.exponent == "" || strings.Trim(p.exponent, "0") != ""):
+	case strings.Trim(p.exponent, "0") != "":
 		return fault.New("D3093", "The exponent part of the sub-picture must comprise only of one or more characters that are members of the 'decimal digit family'")
 	case p.hasExponent && p.percents+p.perMilles > 0:
 		return fault.New("D3092", "A sub-picture that contains a 'percent' or 'per-mille' character must not contain a character treated as an 'exponent-separator'")

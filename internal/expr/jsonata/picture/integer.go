@@ -202,7 +202,7 @@ func groupDigits(digits string, zero rune, separators []separator) string {
 
 func ordinalSuffix(digits string) string {
 	digits = padLeft(digits, 2)
-	if last := digits[len(digits)-1]; last >= '1' && last <= '3' && digits[len(digits)-2] != '1' {
+	if last := digits[len(digits)-1]; last <= '3' && digits[len(digits)-2] != '1' {
 		return ordinalSuffixes[last-'0']
 	}
 	return ordinalSuffixes[0]
@@ -233,7 +233,7 @@ func (f *integerFormat) parse(text string) float64 {
 	if strings.HasPrefix(text, "-") {
 		sign = -1
 	}
-	for i, r := range text { // like JavaScript's parseInt, it stops at the first stranger
+	for i, r := range text { // like JavaScript's parseInt, it stops at the first character that does not belong
 		if r >= f.zero && r <= f.zero+9 {
 			digits = append(digits, byte('0'+r-f.zero))
 		} else if isSign := i == 0 && (r == '-' || r == '+'); !isSign && !f.separates(r) {

@@ -33,7 +33,8 @@ func ParseISO(text string) (float64, *fault.Error) {
 		return 0, fault.New("D3110", "The argument of the toMillis function must be an ISO 8601 formatted timestamp. Given %s", fault.Quote(text))
 	}
 	m, d, hms := digitsIn(month, 1), digitsIn(day, 1), digitsIn(clock, 0)
-	if m < 1 || m > 12 || d < 1 || d > 31 || hms > 240000 {
+	monthTooLarge := m > 12 || month == "" && day != "" // A month from 20 on has the form of a day.
+	if m < 1 || monthTooLarge || d < 1 || d > 31 || hms > 240000 {
 		return math.NaN(), nil
 	}
 	nanoseconds := milliseconds(strings.TrimPrefix(fraction, ".")) * 1e6

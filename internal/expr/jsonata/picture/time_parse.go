@@ -47,7 +47,8 @@ func (r *timeReader) read(index int, text string) bool {
 		return false
 	}
 	for length := min(len(text), maxComponentLength); length > 0; length-- {
-		if r.spend(1 + length/4); m.integer.numbering == inWords {
+		r.spend(1 + length/4)
+		if m.integer.numbering == inWords {
 			r.spend(length)
 		}
 		if n, ok := m.parse(text[:length]); ok && r.read(index+1, text[length:]) {

@@ -23,8 +23,6 @@ type marker struct {
 	exactWidth int  // the digits to parse when another number follows directly
 }
 
-func (m *marker) isNumber() bool { return m.component != 0 && !m.named }
-
 type timePicture struct {
 	text    string
 	markers []marker
@@ -82,7 +80,7 @@ func parseTimePicture(picture string) ([]marker, *fault.Error) {
 		if err != nil {
 			return nil, err
 		}
-		if n := len(markers); n > 0 && m.isNumber() && markers[n-1].isNumber() {
+		if n := len(markers); n > 0 && !m.named {
 			markers[n-1].exactWidth = markers[n-1].integer.mandatory
 		}
 		markers = append(markers, m)

@@ -27,9 +27,10 @@ func (f *folder) fold(n *Node) *Node {
 	for i, operand := range n.Operands {
 		n.Operands[i] = f.fold(operand)
 	}
+	n.keptAsAWhole = n.KeepArray
 	switch n.Kind {
 	case Name:
-		return &Node{Kind: Path, Operands: []*Node{n}, KeepArray: n.KeepArray}
+		return &Node{Kind: Path, Operands: []*Node{n}, KeepArray: n.KeepArray, keptAsAWhole: n.KeepArray}
 	case Parent:
 		f.seek(n)
 		return n
@@ -44,7 +45,9 @@ func (f *folder) fold(n *Node) *Node {
 		}
 	case Binary:
 		if folded := foldOperator(n.Text, n.Operands[0], n.Operands[1]); folded != nil {
-			folded.KeepArray = folded.KeepArray || n.KeepArray
+			if n.KeepArray {
+				folded.KeepArray, folded.keptAsAWhole = true, true
+			}
 			return folded
 		}
 	}
@@ -86,7 +89,9 @@ func foldOperator(operator string, left, right *Node) *Node {
 		return addIndex(left, right.Text)
 	case "~>":
 		apply := node(Apply, left, right)
-		apply.KeepArray = left.KeepArray || right.KeepArray
+		// As in the reference implementation, the [] of $a[] ~> $f() keeps $f's result too, but that of $a.b[] ~> $f() does not.
+		apply.KeepArray = left.keptAsAWhole || right.keptAsAWhole
+		apply.keptAsAWhole = apply.KeepArray
 		apply.inherit(left, right)
 		return apply
 	default:

@@ -62,7 +62,8 @@ type Node struct {
 	Ancestors []string // hidden variables that hold the step's input
 	Binds     bool     // the step binds variables for later steps; a Path or Block hands its own outwards
 
-	seeking []*ancestor // parent operators inside, whose step lies further out
+	seeking      []*ancestor // parent operators inside, whose step lies further out
+	keptAsAWhole bool        // the [] follows the node or the name that it starts with, and not a later step
 }
 
 // Stage is a filter on a step's results, or a variable that numbers them.

@@ -221,12 +221,7 @@ func (p *parser) transform() *Node {
 
 func (p *parser) predicate(left *Node) *Node {
 	if p.accept("]") {
-		filtered := left
-		for filtered.Kind == Binary && filtered.Text == "[" && !filtered.KeepArray {
-			filtered.KeepArray = true
-			filtered = filtered.Operands[0]
-		}
-		filtered.KeepArray = true
+		left.KeepArray = true
 		return left
 	}
 	filter := p.expression(0)
@@ -288,7 +283,8 @@ func (p *parser) signature() string {
 		case "(", ")":
 			inChoice = p.at("(")
 		case "<":
-			if depth++; inChoice {
+			depth++
+			if inChoice {
 				fault.Raise("S0402", "Choice groups containing parameterized types are not supported")
 			}
 		case ">":
