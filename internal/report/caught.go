@@ -34,7 +34,7 @@ func (e *entry) recoverError(next *history.Visit) {
 	}
 	caught := errorOutput(e.visit, state, next.Name)
 	for failed := e; failed != nil; failed = failed.failedPart() {
-		failed.fillError(optionalText(value.Field(caught, "Error")), optionalText(value.Field(caught, "Cause")))
+		failed.fillError(value.OptionalString(caught, "Error"), value.OptionalString(caught, "Cause"))
 	}
 }
 
@@ -103,11 +103,4 @@ func addedErrorOutput(input, output value.Value) value.Value {
 }
 
 // constantText returns a field's text, or nil if it was left out or is computed.
-func constantText(field *asl.Node) *string { return optionalText(field.Constant()) }
-
-func optionalText(v value.Value) *string {
-	if text, ok := value.AsString(v); ok {
-		return &text
-	}
-	return nil
-}
+func constantText(field *asl.Node) *string { return value.OptionalString(field.Constant()) }

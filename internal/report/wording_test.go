@@ -11,6 +11,7 @@ import (
 	"github.com/lockstep-sfn/lockstep/internal/document"
 	"github.com/lockstep-sfn/lockstep/internal/engine"
 	"github.com/lockstep-sfn/lockstep/internal/history"
+	"github.com/lockstep-sfn/lockstep/internal/report/diagram"
 	"github.com/lockstep-sfn/lockstep/internal/value"
 )
 
@@ -332,4 +333,16 @@ func TestAReportLeavesItsMachineAsItWas(t *testing.T) {
 func TestStatesAreUnreachedOnceTheExecutionHasStarted(t *testing.T) {
 	m, h := run(t, chain(0, ""), `{}`)
 	expectAll(t, readPage(t, Page{Machine: m, History: h[:1]}).pictures[0], ">Not reached<")
+}
+
+func TestOutcomesAreCountedInOrderOfImportance(t *testing.T) {
+	expectText(t, listCounts(map[string]int{"pending": 7, "succeeded": 6, "aborted": 5, "caught": 4, "running": 3, "timed out": 2, "failed": 1}),
+		"1 failed, 2 timed out, 3 running, 4 caught, 5 aborted, 6 succeeded, 7 pending")
+}
+
+func TestAStateThatHasNotEndedIsMarkedAsRunning(t *testing.T) {
+	m, h := run(t, chain(0, ""), `{}`)
+	d := drawMachine(m, nil)
+	d.markRuns(newOutline(treeOf(h[:2], m), m, nil))
+	expectMarks(t, d, map[string]diagram.Mark{"s0": diagram.Running})
 }

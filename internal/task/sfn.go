@@ -103,16 +103,9 @@ func aboutExecution(call *engine.Call) (engine.Reply, error) {
 	if s := e.Snapshot(); s.Status != engine.Running {
 		stopped = s.Stopped
 	} else {
-		e.Stop(optionalText(call.Input, "Error"), optionalText(call.Input, "Cause"))
+		e.Stop(value.OptionalString(call.Input, "Error"), value.OptionalString(call.Input, "Cause"))
 	}
 	return engine.Reply{Output: new(value.Builder).Set("StopDate", wire.SDK.Time(stopped)).Object()}, nil
-}
-
-func optionalText(parameters value.Value, name string) *string {
-	if text, ok := value.AsString(value.Field(parameters, name)); ok {
-		return &text
-	}
-	return nil
 }
 
 // sdkDescription returns the result of describeExecution or startSyncExecution.

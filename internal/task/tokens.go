@@ -102,7 +102,7 @@ func callbackReply(action string, parameters value.Value) *engine.Reply {
 	switch action {
 	case "sendTaskSuccess":
 		output := value.Field(parameters, "Output")
-		if given := optionalText(parameters, "Output"); given != nil {
+		if given := value.OptionalString(parameters, "Output"); given != nil {
 			output = responseValue([]byte(*given))
 		}
 		if output == nil {
@@ -110,7 +110,7 @@ func callbackReply(action string, parameters value.Value) *engine.Reply {
 		}
 		return &engine.Reply{Output: output}
 	case "sendTaskFailure":
-		return &engine.Reply{Failure: &engine.Failure{Name: optionalText(parameters, "Error"), Cause: optionalText(parameters, "Cause")}}
+		return &engine.Reply{Failure: &engine.Failure{Name: value.OptionalString(parameters, "Error"), Cause: value.OptionalString(parameters, "Cause")}}
 	}
 	return nil
 }

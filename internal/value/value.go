@@ -85,6 +85,14 @@ func AsString(v Value) (string, bool) {
 	return "", false
 }
 
+// OptionalString returns the text of the string that [Field] finds, or nil if that is not a string.
+func OptionalString(v Value, names ...string) *string {
+	if text, ok := AsString(Field(v, names...)); ok {
+		return &text
+	}
+	return nil
+}
+
 // Array is a JSON array.
 type Array struct {
 	items []Value

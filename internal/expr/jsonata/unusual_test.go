@@ -2,7 +2,8 @@ package jsonata_test
 
 import "testing"
 
-// The reference implementation crashes on most of these, so their results come from the documentation and from XPath's.
+// The reference implementation crashes on these, shows a habit of JavaScript, or depends on its clock.
+// So their results come from JSONata's documentation and from XPath's.
 
 func expectAll(t *testing.T, cases map[string]string) {
 	t.Helper()

@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"encoding/base64"
 	"io/fs"
+	"reflect"
 	"regexp"
 	"strings"
 	"testing"
@@ -107,5 +108,26 @@ func TestAllThatIsStoredCountsTowardsTheLimit(t *testing.T) {
 	// The list of the two pieces counts as two bytes for each.
 	if want := 2049 + 2*2; p.stored != want {
 		t.Errorf("got %d bytes, want %d", p.stored, want)
+	}
+}
+
+func TestTheScriptsNameEachMemberOfTheDataAsGoWritesIt(t *testing.T) {
+	types, _ := scripts.ReadFile("data.js")
+	for name, v := range map[string]any{
+		"Field": Field{}, "Step": Step{}, "Rule": Rule{}, "Finding": Finding{}, "Side": Side{}, "Row": Row{}, "View": View{},
+		"Difference": Difference{}, "Difference/Change": Change{}, "Data/Link": Link{},
+	} {
+		outer, _, _ := strings.Cut(name, "/") // A type that has no name in the scripts is written inside another.
+		before, _, _ := strings.Cut(string(types), "}} "+outer)
+		definition := before[strings.LastIndex(before, "@typedef"):]
+		for field := range reflect.TypeOf(v).Fields() {
+			member, option, _ := strings.Cut(field.Tag.Get("json"), ",")
+			if option == "omitempty" {
+				member += "?"
+			}
+			if !strings.EqualFold(strings.TrimSuffix(member, "?"), field.Name) || !strings.Contains(definition, member+": ") {
+				t.Errorf("%s.%s is written as %s, but the scripts expect %s", name, field.Name, member, definition)
+			}
+		}
 	}
 }
