@@ -246,6 +246,8 @@ func TestACaughtErrorIsTakenOnlyFromWhereItMustBe(t *testing.T) {
 		{caught(plain, true, traced), "Traced: there"},
 		{caught(catching(computed, `,"ResultPath":null`), true, output(`{"Error":"Earlier","Cause":"earlier"}`)), "Bad"},
 		{caught(plain, true, output("")), "Bad"},
+		{caught(catching(computed, `,"ResultPath":"$.a.b"`), true, output("")), "Bad"},
+		{caught(plain, false, output("")), ""},
 		{caught(catching(computed, `},{"ErrorEquals":["Worse"],"Next":"Done"`), true, asIs), "Bad"},
 		{caught(catching(computed, `},{"ErrorEquals":["Worse"],"Next":"P"`), true, asIs), "Bad: luck"},
 		{caught(rewritten, true, asIs), "Bad"},
