@@ -349,3 +349,40 @@ func TestAMockCannotSucceedWhenARequiredParameterIsNull(t *testing.T) {
 		}
 	}
 }
+
+func TestAnEndpointMayHaveEitherNameOfItsService(t *testing.T) {
+	const url = "http://127.0.0.1:1"
+	for name, want := range map[string]string{
+		"apigateway": "execute-api", "execute-api": "execute-api", "http": "http", "events": "eventbridge",
+		"elasticmapreduce": "emr", "emr-containers": "emrcontainers", "emr-serverless": "emrserverless",
+	} {
+		endpoints := task.Endpoints{}
+		if err := endpoints.Set(name, url); err != nil || len(endpoints) != 1 || endpoints[want] != url {
+			t.Errorf("%s: got %v, %v", name, endpoints, err)
+		}
+	}
+	wantText(t, "sfn", fmt.Sprint(task.Endpoints{}.Set("sfn", url)), "the service sfn takes no endpoint: …")
+	wantText(t, "one bad URL", fmt.Sprint(task.Endpoints{}.Set("sqs", "here")), "the endpoint of sqs: …")
+	wantText(t, "a bad URL for all", fmt.Sprint(task.Endpoints{}.Set("", "here")), "the endpoint of every service: …")
+	wantText(t, "a function's call of an API", task.Endpoints{"execute-api": url}.Signed("execute-api"), url)
+}
+
+func TestARequestIsSignedForTheRunsRegionAndGoesToItsOwnServicesEndpoint(t *testing.T) {
+	own, all := script(t, "{}"), script(t, "{}")
+	for name, fields := range map[string]string{
+		"eventbridge": taskOf("events:putEvents", `"Entries":[{}]`), "bedrock": taskOf("bedrock:invokeModel", `"ModelId":"m","Body":{}`),
+	} {
+		runSteps(t, &task.Router{Endpoints: task.Endpoints{name: own.url, "": all.url}}, fields)
+	}
+	if strings.Count(own.seen(), "/eu-west-1/") != 2 || all.seen() != "" {
+		t.Errorf("own: %s\nall: %s", own.seen(), all.seen())
+	}
+}
+
+func TestATaskThatNoEndpointCanAnswerSaysSo(t *testing.T) {
+	allowed := compileStates(t, `"T":{`+taskOf("aws-sdk:brandnew:doThing", "")+`,"End":true}`, asl.Options{Allow: []string{"aws-sdk:brandnew:doThing"}})
+	router := &task.Router{Endpoints: task.Endpoints{"": script(t, "{}").url}}
+	wantText(t, "an unknown action", outcome(runMachine(t, router, allowed)), "…calls arn:aws:states:::aws-sdk:brandnew:doThing, and nothing answers it. Mock it")
+	eks := taskOf("eks:call", `"ClusterName":"c","CertificateAuthority":"a","Endpoint":"e","Method":"GET","Path":"/"`)
+	wantText(t, "an action of no API", outcome(runSteps(t, router, eks)), "…calls eks:call, which is not supported at an endpoint. Mock it")
+}

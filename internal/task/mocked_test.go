@@ -1,16 +1,21 @@
 package task_test
 
 import (
+	"bytes"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"strings"
 	"testing"
 
 	"github.com/lockstep-sfn/lockstep/internal/asl"
+	"github.com/lockstep-sfn/lockstep/internal/document"
 	"github.com/lockstep-sfn/lockstep/internal/engine"
+	"github.com/lockstep-sfn/lockstep/internal/history"
 	"github.com/lockstep-sfn/lockstep/internal/task"
 	"github.com/lockstep-sfn/lockstep/internal/task/function"
 	"github.com/lockstep-sfn/lockstep/internal/task/mock"
+	"github.com/lockstep-sfn/lockstep/internal/task/s3dir"
 	"github.com/lockstep-sfn/lockstep/internal/value"
 )
 
@@ -178,5 +183,67 @@ func TestATokenThatNoTaskHasIsRefusedByItsForm(t *testing.T) {
 		if got := new(task.Tokens).Send(token, nil); got.Code != want {
 			t.Errorf("%.4s, of %d characters: got %v", token, len(token), got)
 		}
+	}
+}
+
+func TestEachMapHasItsOwnMockOrElseTheRealStorage(t *testing.T) {
+	mapOver := func(key string) string {
+		return `"Type":"Map","ItemReader":{"Resource":"arn:aws:states:::s3:getObject","ReaderConfig":{"InputType":"JSON"},"Parameters":{"Bucket":"b","Key":"` + key + `"}},
+			"ItemSelector":{"v.$":"$$.Map.Item.Value","s.$":"$$.Map.Item.Source"},"Retry":[{"ErrorEquals":["States.ALL"]}],
+			"ItemProcessor":{"ProcessorConfig":{"Mode":"DISTRIBUTED","ExecutionType":"STANDARD"},"StartAt":"I` + key + `","States":{"I` + key + `":{"Type":"Succeed"}}}`
+	}
+	const writer = `,"ResultWriter":{"Resource":"arn:aws:states:::s3:putObject","Parameters":{"Bucket":"b","Prefix":"out"}}`
+	const onlyWriter = `"Type":"Map","ItemsPath":"$.first","ItemProcessor":{"ProcessorConfig":{"Mode":"DISTRIBUTED","ExecutionType":"STANDARD"},"StartAt":"J","States":{"J":{"Type":"Succeed"}}}` + writer
+	const noStorage = "Lockstep.CannotRun: …a Map state uses S3, and has no mock, folder or endpoint to stand in for it"
+	folder := s3dir.Folder(writeFiles(t, map[string]string{"b/real": "[2]"}))
+	for _, c := range []struct {
+		second string
+		rest   engine.Storage
+		want   string
+	}{
+		{mapOver("real"), folder, `{"first":[{"s":"S3://b/mocked","v":1}],"second":[{"s":"s3://b/real","v":2}]}`},
+		{mapOver("real"), nil, noStorage},
+		{onlyWriter, folder, `…"second":{"MapRunArn":…"Key":"out/…/manifest.json"}}}`},
+		{onlyWriter, nil, noStorage},
+	} {
+		machine := compileStates(t, `"T":{`+mapOver("mocked")+`,"ResultPath":"$.first","Next":"U"},"U":{`+c.second+`,"ResultPath":"$.second","End":true}`, asl.Options{})
+		// The first reply that returns items answers every later attempt, whatever follows it.
+		replies := []mock.Reply{{Error: new(engine.ErrorItemReader)}, {Return: value.MustParse("[1]")}, {Error: new(engine.ErrorItemReader)}}
+		storage := &task.MockedStorage{Replies: map[*asl.State][]mock.Reply{machine.State("T"): replies}, Rest: c.rest}
+		wantText(t, c.second, outcome(engine.Run(t.Context(), engine.Request{Machine: machine, Input: value.EmptyObject}, engine.Config{Storage: storage}).Snapshot), c.want)
+	}
+}
+
+func TestARefusedMockIsShownWhereItIsWritten(t *testing.T) {
+	machine := compile(t, `"Type":"Map","End":true,"ItemReader":{"Resource":"arn:aws:states:::s3:listObjectsV2","Parameters":{"Bucket":"b"}},
+		"ItemProcessor":{"ProcessorConfig":{"Mode":"DISTRIBUTED","ExecutionType":"STANDARD"},"StartAt":"I","States":{"I":{"Type":"Succeed"}}}`)
+	for _, name := range []string{"Step", "I"} {
+		m := mock.New(name, mock.Reply{Hang: true})
+		m.Locate = func() document.Position { return document.Position{File: "case.yaml"} }
+		wantText(t, name, fmt.Sprint(task.CheckMock(machine, name, m)), `case.yaml: the mock "`+name+`"…`)
+	}
+}
+
+func TestTheEventsOfAMockedCallback(t *testing.T) {
+	callback := taskOf("sqs:sendMessage.waitForTaskToken", `"QueueUrl":"q","MessageBody.$":"$$.Task.Token"`)
+	seven, sent := value.Int(7), value.MustParse(`{"MessageId":"mocked"}`)
+	for _, c := range []struct {
+		reply        mock.Reply
+		answer, want string
+	}{
+		{mock.Reply{Return: seven}, "", `…"output":"{}"…"TaskSubmitted"…"output":"7"…"TaskSucceeded"…`},
+		{mock.Reply{Return: seven, Submitted: sent}, "", `…mocked…"TaskSubmitted"…"TaskSucceeded"…`},
+		{mock.Reply{Error: new("E")}, "", `…"TaskSubmitted"…"TaskFailed"…`},
+		{mock.Reply{Error: new("E"), Event: history.TaskSubmitFailed}, "", `…"TaskSubmitFailed"…`},
+		{mock.Reply{Error: new("E"), Event: history.TaskStartFailed}, "", `…"TaskStartFailed"…`},
+		{mock.Reply{Real: true, Return: seven}, `{"MessageId":"real"}`, `…\"real\"…"TaskSubmitted"…"output":"7"…"TaskSucceeded"…`},
+		{mock.Reply{Real: true, Return: seven}, `400|{"__type":"QueueDoesNotExist"}`, `…SQS.QueueDoesNotExistException…"TaskSubmitFailed"…`},
+	} {
+		router := &task.Router{Mocks: map[string]*mock.Mock{"T": mock.New("T", c.reply)}, Endpoints: task.Endpoints{"sqs": script(t, c.answer).url}}
+		var compact bytes.Buffer
+		if err := json.Compact(&compact, runSteps(t, router, callback).History().JSON()); err != nil {
+			t.Fatal(err)
+		}
+		wantText(t, fmt.Sprintf("%+v", c.reply), compact.String(), c.want)
 	}
 }

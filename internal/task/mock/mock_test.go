@@ -304,3 +304,103 @@ func TestAMockConfigFileIsReadAgainIfItMayHaveChanged(t *testing.T) {
 		}
 	}
 }
+
+func TestAReplyThatCannotBeReadSaysWhy(t *testing.T) {
+	for text, want := range map[string]string{
+		"[]":                      "m.yaml:1:7: a mock needs at least one reply",
+		"{return: 1, times: 0}":   `m.yaml:1:26: "times" must be at least 1`,
+		"{retrun: 1}":             `did you mean "return"?`,
+		"{}":                      "a reply needs exactly one of",
+		"{return: 1, after: 0s}":  "",
+		"{hang: true, after: 1s}": "never comes",
+		"7":                       "must be an object",
+	} {
+		_, err := readWith(t, Read, text)
+		wantError(t, text, err, want)
+	}
+	if got := *mustRead(t, "{error: E, cause: {a: 1}}").Replies[0].Cause; got != `{"a":1}` {
+		t.Errorf("a cause that is an object became %s", got)
+	}
+	_, err := readWith(t, ReadDefault, "[{return: 1, times: 1}, {error: E}, {hang: true}]")
+	wantError(t, "a default", err, "")
+}
+
+func TestAProblemSaysWhereItsMockIsWritten(t *testing.T) {
+	cause, at := errors.New("broken"), document.Position{File: "case.yaml", Line: 3, Column: 5}
+	m := New("S", Reply{Error: new("Lambda.ServiceExeption"), Times: 1}, Reply{Compute: func(*engine.Call) (Reply, error) { return Reply{}, cause }})
+	m.Locate = func() document.Position { return at }
+	_, err := m.Choose(&engine.Call{State: taskState(t, function), Invocation: 1}, nil)
+	if fmt.Sprint(err) != `case.yaml:3:5: the mock "S": broken` || !errors.Is(err, cause) {
+		t.Errorf("got %v", err)
+	}
+	// Each resource that a state of this name has gets its own warning.
+	for _, resource := range []string{function, invoke} {
+		warning, _ := errors.AsType[document.Problem](m.Warning(taskState(t, resource)))
+		if warning.Position != at || !warning.Warning || !strings.HasPrefix(warning.Message, `the mock "S": AWS has no error "Lambda.ServiceExeption"`) {
+			t.Errorf("got %+v", warning)
+		}
+	}
+	wantError(t, "a Map", m.Warning(&asl.State{Kind: asl.KindMap}), "")
+
+	path := filepath.Join(t.TempDir(), "mocks.json")
+	writeConfig(t, path, `"R":{"1":{"Return":1}}`)
+	config, _ := ReadConfigFile(path)
+	mocks, _ := config.Mocks("A", "Both")
+	_, err = mocks[0].Choose(&engine.Call{State: taskState(t, function)}, nil)
+	wantError(t, "a gap", err, path+`: the mocked response "R" has no entry for invocation 0 of the state "S"`)
+}
+
+func TestAnActionWithNoModelTakesAnyReplyButATypicalOne(t *testing.T) {
+	machine, _ := asl.Compile(value.MustParse(`{"StartAt":"S","States":{"S":{"Type":"Task","End":true,"Parameters":{},
+		"Resource":"arn:aws:states:::aws-sdk:brandnew:doThing"}}}`), asl.Options{Allow: []string{"aws-sdk:brandnew"}})
+	state := machine.State("S")
+	wantError(t, "any reply", mustRead(t, "[{return: {A: 1}}, {error: BrandNew.Oops}]").Check(state), "")
+	_, err := mustRead(t, "typical").Choose(&engine.Call{State: state}, nil)
+	wantError(t, "a typical reply", err, "there is no model of aws-sdk:brandnew:doThing")
+}
+
+func TestAMockConfigFileThatIsReplacedOrRemovedIsReadAgain(t *testing.T) {
+	dir, old := t.TempDir(), time.Now().Add(-time.Hour)
+	path, other := filepath.Join(dir, "mocks.json"), filepath.Join(dir, "other.json")
+	for file, response := range map[string]string{path: `"R":{"0":{"Return":1}}`, other: `"R":{"0":{"Return":2}}`} {
+		writeConfig(t, file, response)
+		if err := os.Chtimes(file, old, old); err != nil {
+			t.Fatal(err)
+		}
+	}
+	first, _ := ReadConfigFile(path)
+	if same, _ := first.Current(); same != first {
+		t.Error("a file that was last written an hour ago was read again")
+	}
+	if err := os.Rename(other, path); err != nil {
+		t.Fatal(err)
+	}
+	second, _ := first.Current()
+	if mocks, _ := second.Mocks("A", "Both"); answers(t, mocks[0], "0") != "2" {
+		t.Error("another file of the same size and time was taken for the first")
+	}
+	os.Remove(path)
+	_, err := second.Current()
+	wantError(t, "a removed file", err, "mocks.json")
+}
+
+func TestAMockConfigFileHasOnlyItsOwnKeys(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "mocks.json")
+	for text, want := range map[string]string{
+		`{"Comment":"c","StateMachines":{"M":{"Comment":"c","TestCases":{}}},"MockedResponses":{}}`: "",
+		`{"StateMachines":{}}`:                                                                          "MockedResponses",
+		`{"MockedResponses":{}}`:                                                                        "StateMachines",
+		`{"StateMachines":{},"MockedResponses":{},"More":1}`:                                            "More",
+		`{"StateMachines":{"M":{}},"MockedResponses":{}}`:                                               "TestCases",
+		`{"StateMachines":{"M":{"TestCases":{},"More":1}},"MockedResponses":{}}`:                        "More",
+		`{"StateMachines":{},"MockedResponses":{"R":{"0":{"Throw":{"Eror":"E"}}}}}`:                     `did you mean "Error"?`,
+		`{"StateMachines":{"M":{"TestCases":{"C":{"S":"Respnse"}}}},"MockedResponses":{"Response":{}}}`: `did you mean "Response"?`,
+		`{"StateMachines":{},"MockedResponses":{"R":{" 0 -9223372036854775807":{"Return":1}}}}`:         "",
+	} {
+		if err := os.WriteFile(path, []byte(text), 0o666); err != nil {
+			t.Fatal(err)
+		}
+		_, err := ReadConfigFile(path)
+		wantError(t, text, err, want)
+	}
+}

@@ -11,6 +11,7 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/lockstep-sfn/lockstep/internal/asl"
 	"github.com/lockstep-sfn/lockstep/internal/engine"
 	"github.com/lockstep-sfn/lockstep/internal/task/s3dir"
 	"github.com/lockstep-sfn/lockstep/internal/testenv"
@@ -81,4 +82,33 @@ func TestS3AtAnEndpoint(t *testing.T) {
 	if !testenv.Matches(fmt.Sprint(s3.objects), `k@v1:[7] runs/…/SUCCEEDED_0.json:[1,2,3] runs/…/manifest.json:{…"Size":7`) || len(s3.objects) != 5 {
 		t.Errorf("%s left %q", got, s3.objects)
 	}
+}
+
+func TestEveryRequestToAnEndpointNamesTheExpectedOwner(t *testing.T) {
+	temporary := t.TempDir()
+	t.Setenv("TMPDIR", temporary)
+	s3 := &smallS3{objects: map[string]string{
+		"in/1": "1", "athena": "s3://b/in/1", "inventory": `{"fileFormat":"CSV","fileSchema":"A","files":[{"key":"in/1"}]}`,
+	}}
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.Header.Get("X-Amz-Expected-Bucket-Owner") != "111122223333" || r.URL.Query().Has("versionId") {
+			t.Errorf("%s %s has the headers %v", r.Method, r.URL, r.Header)
+		}
+		s3.ServeHTTP(w, r)
+	}))
+	defer server.Close()
+	storage, owned := s3dir.Endpoint(server.URL), `{"Bucket":"b","ExpectedBucketOwner":"111122223333",`
+	for _, c := range []struct {
+		reader          asl.Reader
+		arguments, want string
+	}{
+		{asl.Reader{Lists: true, InputType: "JSONL", Transformation: "LOAD_AND_FLATTEN"}, `"Prefix":"in/"}`, "1"},
+		{asl.Reader{InputType: "JSONL", ManifestType: "ATHENA_DATA"}, `"Key":"athena"}`, "1"},
+		{asl.Reader{InputType: "MANIFEST"}, `"Key":"inventory"}`, `{"A":"1"}`},
+		{asl.Reader{InputType: "JSONL"}, `"Key":""}`, readerFailed + "…Key…"},
+	} {
+		wantText(t, c.arguments, readAll(t, storage, c.reader, owned+c.arguments), c.want)
+	}
+	wantText(t, "an export", export(storage, "JSON", owned+`"Prefix":"out"}`, 1, "FAILED"), `{"Bucket":"b","Key":"out/id/Redrive-1/manifest.json"}`)
+	wantText(t, "the temporary files", contents(t, temporary), "")
 }

@@ -41,3 +41,17 @@ func TestASilentEndpointIsGivenUp(t *testing.T) {
 		}
 	}
 }
+
+func TestATransferThatKeepsMovingIsNotSilent(t *testing.T) {
+	file, err := newTemporaryFile()
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer file.Close()
+	moves := 0
+	transfer := watchedFile{file, func() { moves++ }}
+	fmt.Fprint(transfer, "ab")
+	if _, err := transfer.ReadAt(make([]byte, 1), 1); err != nil || moves != 2 {
+		t.Errorf("a write and a read made %d moves: %v", moves, err)
+	}
+}
