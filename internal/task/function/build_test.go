@@ -4,11 +4,14 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"testing"
 	"time"
+
+	"github.com/lockstep-sfn/lockstep/internal/source"
 )
 
 func writeFiles(t testing.TB, root string, files map[string]string) string {
@@ -158,4 +161,68 @@ func TestWhatCannotRunIsASetUpError(t *testing.T) {
 		t.Fatal(err)
 	}
 	wantSetUpError(t, invokeForError(t, bind(t, host, garbage), order{}), `starting function "Test"`)
+}
+
+func TestWhatTheGoCommandIsAskedToBuild(t *testing.T) {
+	p := openProject(t, "go1.x", "", files{"bin/go": "#!/bin/sh\necho \"$PWD $GOOS $GOARCH $CGO_ENABLED $*\" >&2; exit 1", "src/main.go": mainFile})
+	const build = "building src: go build: exit status 1\n./src linux arm64 0 build -buildvcs=false -tags lambda.norpc -o "
+	t.Setenv("LOCKSTEP_CACHE", "cache")
+	_, err := Build(t.Context(), Lambda, []string{"src"})
+	wantText(t, "LOCKSTEP_CACHE", p.shorten(fmt.Sprint(err)), build+"./cache/built-functions/…/bootstrap -trimpath -ldflags=-s -w -buildid=")
+	_, err = Build(t.Context(), Target{os: "windows"}, []string{"src"})
+	wantText(t, "Windows", fmt.Sprint(err), "…/bootstrap.exe")
+	if entries, _ := os.ReadDir("cache/built-functions"); len(entries) != 2 {
+		t.Errorf("two targets have the entries %v", entries)
+	}
+
+	t.Setenv("LOCKSTEP_CACHE", "")
+	t.Setenv("XDG_CACHE_HOME", "")
+	t.Setenv("HOME", p.dir)
+	_, err = Build(t.Context(), Lambda, []string{"src"})
+	wantText(t, "the user's cache", p.shorten(fmt.Sprint(err)), build+"./…/lockstep/built-functions/…")
+
+	// With no cache, nothing can be built, but an executable still runs.
+	t.Setenv("HOME", "")
+	_, err = Build(t.Context(), Lambda, []string{"src"})
+	wantSetUpError(t, err, "set LOCKSTEP_CACHE")
+	if _, err := Build(t.Context(), Lambda, nil); err != nil {
+		t.Error(err)
+	}
+	succeed[int](t, bind(t, p.host, self()), order{})
+}
+
+func TestPrepareLeavesAMissingCompilerForACallToReport(t *testing.T) {
+	p := openProject(t, "go1.x", "", files{"src/main.go": mainFile})
+	f := p.host.Package(t.Context(), "Test", "src")
+	python, _ := p.host.Declared(t.Context(), &source.Function{Runtime: python, Code: source.Code{Path: "src"}, Layers: []source.Layer{{Code: source.Code{Path: "absent"}}}})
+	if err := Prepare([]Function{nil, f, python}); err != nil {
+		t.Error(err)
+	}
+	wantSetUpError(t, invokeForError(t, f, order{}), `"go": executable file not found`)
+}
+
+func TestAHostTidiesTheCacheAndKeepsItsOwnFolderInUse(t *testing.T) {
+	cache := writeFiles(t, t.TempDir(), files{"built-functions/29/a": "", "built-functions/31/a": ""})
+	t.Setenv("LOCKSTEP_CACHE", cache)
+	age := func(dir string, days int) {
+		if err := os.Chtimes(dir, time.Time{}, time.Now().AddDate(0, 0, -days)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	cache = filepath.Join(cache, "built-functions")
+	age(filepath.Join(cache, "29"), 29)
+	age(filepath.Join(cache, "31"), 31)
+	host := newHost(t, Options{})
+	own, _ := host.workspace.root()
+	if !exists(cache, "29") || exists(cache, "31") || !exists(cache, filepath.Base(own), "runtime", "client.py") {
+		t.Error("only the entry of 31 days should have gone, and the Host's folder should be beside the other")
+	}
+	age(own, 31)
+	_, _ = host.workspace.root()
+	if removeUnused(cache); !exists(own) {
+		t.Error("a folder that is in use was removed")
+	}
+	host.Close()
+	_, err := host.workspace.newDir()
+	wantSetUpError(t, err, "closed")
 }

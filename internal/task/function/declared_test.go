@@ -32,16 +32,20 @@ func newProject(t testing.TB, runtime, more string, files map[string]string) str
 	} else if strings.HasPrefix(runtime, "nodejs") {
 		testenv.Need(t, "node")
 	}
-	all := map[string]string{"template.yaml": `Transform: AWS::Serverless-2016-10-31
+	all := map[string]string{"template.yaml": samTemplate(runtime, more)}
+	maps.Copy(all, files)
+	return writeFiles(t, t.TempDir(), all)
+}
+
+func samTemplate(runtime, more string) string {
+	return `Transform: AWS::Serverless-2016-10-31
 Globals: {Function: {Runtime: ` + runtime + `, Handler: app.handler, CodeUri: src, Timeout: 60, MemorySize: 256}}
 Resources:
  Test:
   Type: AWS::Serverless::Function
   Properties:
    FunctionName: Test
-` + more}
-	maps.Copy(all, files)
-	return writeFiles(t, t.TempDir(), all)
+` + more
 }
 
 func open(t testing.TB, host *Host, dir string) Function {

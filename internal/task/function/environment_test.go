@@ -2,13 +2,19 @@ package function
 
 import (
 	"context"
+	"errors"
 	"os"
+	"slices"
+	"strings"
 	"sync"
 	"testing"
 	"time"
 
+	"github.com/aws/aws-lambda-go/lambda"
 	"github.com/aws/aws-lambda-go/lambdacontext"
+	"github.com/google/go-cmp/cmp"
 
+	"github.com/lockstep-sfn/lockstep/internal/document"
 	"github.com/lockstep-sfn/lockstep/internal/source"
 )
 
@@ -135,4 +141,92 @@ func TestAStuckHandlerGivesUpItsVariablesAtItsTimeout(t *testing.T) {
 	wantVariables(t, other, map[string]string{memorySizeVariable: "256"})
 	close(unstick)
 	wantFailure(t, wait(), "Sandbox.Timedout", "seconds")
+}
+
+func TestTheWholeEnvironmentOfAProcess(t *testing.T) {
+	skipOnWindows(t)
+	const passed = "PATH HOME TMPDIR LD_LIBRARY_PATH DYLD_LIBRARY_PATH SSL_CERT_FILE SSL_CERT_DIR PYTHONHOME PYTHONPATH PYTHONUSERBASE NODE_PATH NODE_EXTRA_CA_CERTS " +
+		"JAVA_HOME DOTNET_ROOT SystemRoot SYSTEMDRIVE WINDIR COMSPEC PATHEXT TEMP TMP USERPROFILE APPDATA LOCALAPPDATA"
+	for _, setting := range os.Environ() {
+		name, _, _ := strings.Cut(setting, "=")
+		t.Setenv(name, "") // This restores it afterwards.
+		os.Unsetenv(name)
+	}
+	common := []string{
+		"TZ=:UTC", "LANG=en_US.UTF-8", "AWS_ENDPOINT_URL_SFN=http://gateway", "AWS_LAMBDA_RUNTIME_API=gateway", "AWS_LAMBDA_FUNCTION_NAME=F",
+		"AWS_LAMBDA_FUNCTION_VERSION=$LATEST", "AWS_LAMBDA_FUNCTION_MEMORY_SIZE=128", "AWS_LAMBDA_INITIALIZATION_TYPE=on-demand",
+		"AWS_LAMBDA_LOG_GROUP_NAME=/aws/lambda/F", "AWS_LAMBDA_LOG_STREAM_NAME=lockstep", "LAMBDA_TASK_ROOT=/code", "_HANDLER=bootstrap",
+		`NODE_OPTIONS=--require "/runtime/redirect.cjs" `,
+	}
+	for name := range strings.FieldsSeq(passed) {
+		t.Setenv(name, "own")
+		common = append(common, name+"=own")
+	}
+	t.Setenv("AWS_PROFILE", "own")
+	for useAWS, more := range map[bool][]string{
+		true: {"AWS_PROFILE=own", `LOCKSTEP_AWS_HOSTS=^(sync-)?states(\..*)?` + awsHosts},
+		false: {
+			"HTTPS_PROXY=http://gateway", "https_proxy=http://gateway", "HTTP_PROXY=http://gateway", "http_proxy=http://gateway",
+			"NO_PROXY=127.0.0.1,localhost", "no_proxy=127.0.0.1,localhost", "AWS_ENDPOINT_URL=http://gateway", "AWS_DISABLE_HOST_PREFIX_INJECTION=true",
+			"AWS_ACCESS_KEY_ID=lockstep", "AWS_SECRET_ACCESS_KEY=lockstep", "AWS_CONFIG_FILE=" + os.DevNull, "AWS_SHARED_CREDENTIALS_FILE=" + os.DevNull,
+			"AWS_EC2_METADATA_DISABLED=true", "AWS_REGION=eu-west-1", "AWS_DEFAULT_REGION=eu-west-1", "LOCKSTEP_AWS_HOSTS=" + awsHosts,
+		},
+	} {
+		host := newHost(t, Options{UseAWS: useAWS, Env: []string{"Other:A=1", "UNSET"}})
+		p := &process{pool: newPool(host, "F", nil, nil), program: executable("/code/bootstrap"), region: "eu-west-1", api: &runtimeAPI{address: "gateway"}}
+		got, want := p.environment("/runtime"), slices.Concat(common, more)
+		slices.Sort(got)
+		slices.Sort(want)
+		if diff := cmp.Diff(want, got); diff != "" {
+			t.Errorf("UseAWS %v (-want +got):\n%s", useAWS, diff)
+		}
+	}
+}
+
+func TestTheUsersVariablesReachAFunctionByAnyOfItsNames(t *testing.T) {
+	host := newHost(t, Options{Env: []string{"Test:A=bound=name", "physical:B=physical", "Stack:Logical:C=alias", "D=shared"}})
+	settings := &source.Function{Name: "physical", Aliases: []string{"Stack:Logical"}, Timeout: time.Minute, Environment: map[string]string{"D": "template"}}
+	for _, f := range []Function{bind(t, host, self()), bindInProcess(t, testHandler, 0)} {
+		wantVariables(t, configure(t, host, f, settings), map[string]string{"A": "bound=name", "B": "physical", "C": "alias", "D": "shared"})
+		wantVariables(t, configure(t, host, f, nil), map[string]string{"A": "bound=name", "B": "", "D": "shared"})
+	}
+}
+
+func TestATemplatesWarningsAreGivenOnceAndItsErrorEachTime(t *testing.T) {
+	var warnings []string
+	host := newHost(t, Options{Warn: func(err error) { warnings = append(warnings, err.Error()) }})
+	for name, f := range map[string]Function{"process": bind(t, host, self()), "in-process": bindInProcess(t, testHandler, 0)} {
+		warnings = nil
+		warning := document.Problem{Position: document.Position{File: "t.yaml"}, Message: name}
+		settings := &source.Function{Timeout: time.Minute, Warnings: document.Problems{warning, warning}}
+		if first, second := succeed[int](t, configure(t, host, f, settings), order{}), succeed[int](t, configure(t, host, f, settings), order{}); first != second {
+			t.Errorf("the same settings ran in the processes %d and %d", first, second)
+		}
+		wantText(t, name, strings.Join(warnings, "\n"), "t.yaml: warning: "+name)
+		if _, err := host.Configure(f, "Test", &source.Function{Err: os.ErrInvalid}); !errors.Is(err, os.ErrInvalid) {
+			t.Errorf("got %v", err)
+		}
+	}
+	newHost(t, Options{}).warn(os.ErrInvalid) // Nobody needs to listen.
+	if f := bind(t, host, self()); configure(t, host, f, nil) != f {
+		t.Error("a function with no settings got new processes")
+	}
+}
+
+func TestAHandlerThatWaitsForItsVariablesCanBeCancelled(t *testing.T) {
+	host, started, unstick := newHost(t, Options{}), make(chan struct{}), make(chan struct{})
+	stuck := configure(t, host, bindInProcess(t, func() { close(started); <-unstick }, 0), &source.Function{Timeout: time.Minute, MemorySize: 128})
+	other := configure(t, host, bindInProcess(t, lambda.NewHandler(testHandler), 0), &source.Function{Timeout: time.Minute, MemorySize: 256})
+	wait := inBackground(t.Context(), stuck, order{})
+	<-started
+	brief, cancel := context.WithTimeout(t.Context(), time.Millisecond)
+	defer cancel()
+	if err := inBackground(brief, other, order{})(); !errors.Is(err, context.DeadlineExceeded) {
+		t.Errorf("got %v", err)
+	}
+	close(unstick)
+	if err := wait(); err != nil {
+		t.Error(err)
+	}
+	wantVariables(t, other, map[string]string{memorySizeVariable: "256"})
 }

@@ -2,6 +2,7 @@ package function
 
 import (
 	"bytes"
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -41,6 +42,7 @@ func TestAWSHostsAreRecognised(t *testing.T) {
 	for host, want := range map[string]bool{
 		"dynamodb.us-east-1.amazonaws.com": true, "b.s3.amazonaws.com.": true, "sqs.cn-north-1.amazonaws.com.cn": true,
 		"lambda.eu-west-1.api.aws": true, "id.lambda-url.us-east-1.on.aws": true,
+		"s3.eusc-de-east-1.amazonaws.eu": true, "lambda.cn-north-1.api.amazonwebservices.com.cn": true,
 		"example.com": false, "notamazonaws.com": false, "amazonaws.com.example": false, "127.0.0.1": false,
 	} {
 		if regexp.MustCompile(awsHosts).MatchString(host) != want {
@@ -64,6 +66,7 @@ func TestTheGatewayRoutesByService(t *testing.T) {
 		{"/", signed("sqs"), "", "fallback /"},
 		{"/b/a//c%2Fd", signed("s3"), "", "tables /base/b/a//c%2Fd"},
 		{"/key", "AWS key:signature", "my.bucket.s3.eu-west-1.aws.test", "tables /base/my.bucket/key"},
+		{"/key", "AWS key:signature", "old.s3-eu-west-1.aws.test", "tables /base/old/key"},
 		{"/b?X-Amz-Credential=k%2F1%2Fr%2Fs3%2Faws4_request", "", "", "tables /base/b?X-Amz-Credential=k%2F1%2Fr%2Fs3%2Faws4_request"},
 	} {
 		request, response := httptest.NewRequest(http.MethodPost, c.path, nil), httptest.NewRecorder()
@@ -211,5 +214,83 @@ func TestVersion2OfTheJavaScriptSDKStaysOnThisMachine(t *testing.T) {
 	wantSetUpError(t, err, "calls dynamodb, which has no endpoint")
 	if escaped.Load() != 0 {
 		t.Error("a request reached the stand-in for AWS")
+	}
+}
+
+// reporting is a Function that prints a line, and returns its ARN and payload and whether it has a caller.
+type reporting struct{}
+
+func (reporting) Invoke(ctx context.Context, arn string, payload []byte) ([]byte, error) {
+	fmt.Fprint(ctx.Value(logsKey{}).(io.Writer), "printed")
+	return fmt.Appendf(nil, "%s %s %v", arn, payload, callerOf(ctx).Function != nil), nil
+}
+
+func TestTheGatewaysWholeAnswer(t *testing.T) {
+	const (
+		invoke  = "/2015-03-31/functions/F/invocations"
+		invoked = "200 map[Content-Type:[…] X-Amz-Executed-Version:[$LATEST]] arn:aws:lambda:eu-west-1:123456789012:function:F"
+		refused = `403 map[Content-Type:[application/json] X-Amzn-Errortype:[AccessDeniedException]] {"__type":"AccessDeniedException","message":"the function \"Test\" `
+	)
+	var logs io.Writer = new(strings.Builder)
+	g := &gateway{host: newHost(t, Options{}), name: "Test", region: "eu-west-1", output: new(output)}
+	g.output.logs.Store(&logs)
+	local := &Caller{Function: func(name string) (Function, error) {
+		if name == "Java" {
+			return nil, &UnsupportedError{name, "is Java"}
+		}
+		return reporting{}, nil
+	}}
+	for _, c := range []struct {
+		caller              *Caller
+		service, path, host string
+		want                string
+	}{
+		{local, "lambda", invoke, "", invoked + " {} true"},
+		{local, "lambda", invoke + "?Qualifier=live", "", invoked + ":live {} true"},
+		{local, "lambda", "/2015-03-31/functions/Java/invocations", "", refused + `invokes another: the function \"Java\" is Java"}…`},
+		{local, "lambda", "/2015-03-31/functions/F/configuration", "", refused + "calls lambda, which has no endpoint here…"},
+		{local, "s3", invoke, "", refused + "calls s3, …"},
+		{&Caller{}, "lambda", invoke, "", refused + "calls lambda, …"},
+		{&Caller{}, "", "/b/k?AWSAccessKeyId=k", "", refused + "calls s3, …"},
+		{&Caller{}, "", "/", "service.test", refused + "calls service.test, …"},
+		{&Caller{}, "", "/", "", refused + "calls a service, …give that service an endpoint, or mock the state\"}…"},
+	} {
+		g.caller.Store(c.caller)
+		request, response := httptest.NewRequest(http.MethodPost, c.path, nil), httptest.NewRecorder()
+		request.Header.Set("Authorization", "Credential=key/20260101/us-east-1/"+c.service+"/aws4_request")
+		request.Header.Set("X-Forwarded-Host", c.host)
+		g.ServeHTTP(response, request)
+		wantText(t, c.service+" "+c.path, fmt.Sprint(response.Code, " ", response.Header(), " ", response.Body), c.want)
+	}
+	wantText(t, "the caller's logs", fmt.Sprint(logs), "printedprinted")
+}
+
+func TestARefusedCallThatTheFunctionSurvivesIsAWarning(t *testing.T) {
+	t.Setenv("AWS_ENDPOINT_URL", "")
+	var warnings []string
+	f := bind(t, newHost(t, Options{Warn: func(err error) { warnings = append(warnings, err.Error()) }}), self())
+	succeed[int](t, f, order{Do: "try AWS"})
+	wantText(t, "the warnings", fmt.Sprint(warnings), `[warning: the function "Test" calls states, which has no endpoint here…`)
+
+	// The user's own variable names an endpoint, as the shell's does.
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "{}") }))
+	defer server.Close()
+	succeed[any](t, bind(t, newHost(t, Options{Env: []string{"AWS_ENDPOINT_URL=" + server.URL}}), self()), order{Do: "call AWS"})
+}
+
+func TestTheProxyReportsAHostThatIsDown(t *testing.T) {
+	gone := httptest.NewServer(nil)
+	gone.Close()
+	g := &gateway{host: newHost(t, Options{})}
+	aws, escaped := standInForAWS(t, g.host)
+	for request, want := range map[*http.Request]int{
+		httptest.NewRequest(http.MethodGet, gone.URL, nil):                                          http.StatusBadGateway,
+		httptest.NewRequest(http.MethodConnect, gone.Listener.Addr().String(), nil):                 http.StatusBadGateway,
+		httptest.NewRequest(http.MethodGet, strings.Replace(aws, "localhost", "LOCALHOST", 1), nil): http.StatusForbidden,
+	} {
+		response := httptest.NewRecorder()
+		if g.ServeHTTP(response, request); response.Code != want || escaped.Load() != 0 {
+			t.Errorf("%s %s: got %d, want %d", request.Method, request.URL, response.Code, want)
+		}
 	}
 }

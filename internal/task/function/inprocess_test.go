@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"github.com/aws/aws-lambda-go/lambda"
+	"github.com/aws/aws-lambda-go/lambdacontext"
+	"github.com/google/uuid"
 
 	"github.com/lockstep-sfn/lockstep/functions/add"
 )
@@ -105,5 +107,53 @@ func benchmarkAdd(b *testing.B, f Function) {
 		if got, err := f.Invoke(ctx, testARN, payload); string(got) != "5" {
 			b.Fatal(got, err)
 		}
+	}
+}
+
+func TestAHandlersContextFollowsItsCallers(t *testing.T) {
+	type key struct{}
+	synctest.Test(t, func(t *testing.T) {
+		for _, c := range []struct{ callers, want time.Duration }{{time.Second, time.Second}, {time.Hour, time.Minute}} {
+			parent, cancel := context.WithTimeout(context.WithValue(t.Context(), key{}, "kept"), c.callers)
+			_, err := bindInProcess(t, func(ctx context.Context) {
+				deadline, _ := ctx.Deadline()
+				first, _ := lambdacontext.FromContext(ctx)
+				second, _ := lambdacontext.FromContext(ctx)
+				if time.Until(deadline) != c.want || ctx.Value(key{}) != "kept" || first != second {
+					t.Errorf("the deadline is in %s, and the value is %v", time.Until(deadline), ctx.Value(key{}))
+				}
+				if cancel(); !errors.Is(ctx.Err(), context.Canceled) || ctx.Value(key{}) != "kept" {
+					t.Errorf("after the caller cancelled, got %v", ctx.Err())
+				}
+			}, time.Minute).Invoke(parent, testARN, []byte("{}"))
+			if err != nil {
+				t.Errorf("a handler that succeeded gave %v", err)
+			}
+		}
+	})
+}
+
+func TestAHandlerTimesOutAtExactlyItsTimeout(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var seen error
+		f := bindInProcess(t, func(ctx context.Context, o order) { time.Sleep(time.Duration(o.N)); seen = ctx.Err() }, time.Second)
+		if succeed[any](t, f, order{N: 1e9 - 1}); seen != nil {
+			t.Errorf("before the deadline, ctx.Err() was %v", seen)
+		}
+		failure, _ := errors.AsType[*Error](invokeForError(t, f, order{N: 1e9}))
+		if failure == nil || failure.Timeout != time.Second || !errors.Is(seen, context.DeadlineExceeded) {
+			t.Errorf("got %v, and ctx.Err() was %v", failure, seen)
+		}
+	})
+}
+
+func TestRequestIDsAreVersion4UUIDs(t *testing.T) {
+	seen := map[string]bool{}
+	for range 64 {
+		id := newRequestID()
+		if id.Version() != 4 || id.Variant() != uuid.RFC4122 || seen[string(id[:8])] || seen[string(id[8:])] {
+			t.Fatalf("got %s", id)
+		}
+		seen[string(id[:8])], seen[string(id[8:])] = true, true
 	}
 }

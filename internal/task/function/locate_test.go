@@ -12,25 +12,37 @@ const mainFile = "package main\nfunc main() {}\n"
 
 func TestLocateTakesTheNearestFolderThenTheWorkingDirectory(t *testing.T) {
 	root := writeFiles(t, t.TempDir(), map[string]string{
-		"project/machines/functions/near/main.go":  mainFile,
-		"project/functions/near/main.go":           mainFile,
-		"project/functions/above/handler.go":       "package above\n",
-		"project/functions/above/generate.go":      "//go:build ignore\n\n" + mainFile,
-		"project/functions/above/testdata/main.go": mainFile,
-		"project/functions/above/cmd/run/main.go":  mainFile,
-		"work/functions/above/main.go":             mainFile,
-		"work/functions/sendmail/main.go":          mainFile,
-		"work/functions/send-mail/main.go":         mainFile,
-		"work/functions/reserve-stock/main.go":     mainFile,
-		"work/functions/release_stock/main.go":     mainFile,
+		"project/machines/functions/near/main.go":      mainFile,
+		"project/functions/near/main.go":               mainFile,
+		"project/functions/above/handler.go":           "package above\n",
+		"project/functions/above/generate.go":          "//go:build ignore\n\n" + mainFile,
+		"project/functions/above/testdata/main.go":     mainFile,
+		"project/functions/above/vendor/main.go":       mainFile,
+		"project/functions/above/node_modules/main.go": mainFile,
+		"project/functions/above/.old/main.go":         mainFile,
+		"project/functions/above/_old/main.go":         mainFile,
+		"project/functions/above/rpc/main.go":          "//go:build !lambda.norpc\n\n" + mainFile,
+		"project/functions/above/cmd/run/tool/main.go": mainFile,
+		"work/functions/release-stock":                 "a file",
+		"work/functions/send_mail/main.go":             mainFile,
+		"work/functions/a-b/main.go":                   mainFile,
+		"work/functions/a_b/main.go":                   mainFile,
+		"project/functions/above/cmd/run/main.go":      mainFile,
+		"work/functions/above/main.go":                 mainFile,
+		"work/functions/sendmail/main.go":              mainFile,
+		"work/functions/send-mail/main.go":             mainFile,
+		"work/functions/reserve-stock/main.go":         mainFile,
+		"work/functions/release_stock/main.go":         mainFile,
 	})
 	t.Chdir(filepath.Join(root, "work"))
 	for name, want := range map[string]string{
-		"Near":         "project/machines/functions/near",
-		"above":        "project/functions/above/cmd/run",
-		"SendMail":     "work/functions/sendmail",
-		"ReserveStock": "work/functions/reserve-stock",
-		"ReleaseStock": "work/functions/release_stock",
+		"Near":          "project/machines/functions/near",
+		"above":         "project/functions/above/cmd/run",
+		"A-B":           "work/functions/a-b",
+		"Reserve_Stock": "work/functions/reserve-stock",
+		"SendMail":      "work/functions/sendmail",
+		"ReserveStock":  "work/functions/reserve-stock",
+		"ReleaseStock":  "work/functions/release_stock",
 	} {
 		if got, err := Locate(name, "../project/machines"); got != filepath.Join(root, want) {
 			t.Errorf("%s: got %s, %v; want %s", name, got, err, want)

@@ -103,6 +103,10 @@ func testHandler(ctx context.Context, o order) (any, error) {
 		return seenContext{lc.AwsRequestID, lc.InvokedFunctionArn, ctx.Value("x-amzn-trace-id").(string), deadline}, nil
 	case "fail":
 		return nil, errors.New("it broke")
+	case "fail with":
+		return nil, errors.New(o.With)
+	case "lack":
+		return nil, reportMissingPackage(ctx, o.With)
 	case "fail named":
 		return nil, &NotFound{}
 	case "fail wrapped":
@@ -130,6 +134,8 @@ func testHandler(ctx context.Context, o order) (any, error) {
 		return os.Getenv(o.With), nil
 	case "call AWS":
 		return nil, callLoopbackAWS(ctx)
+	case "try AWS":
+		_ = callLoopbackAWS(ctx)
 	case "spawn and hold", "spawn":
 		if err := exec.Command(self(), "hold", o.With).Start(); err != nil || o.Do == "spawn" {
 			return os.Getpid(), err
@@ -144,6 +150,15 @@ func testHandler(ctx context.Context, o order) (any, error) {
 type seenContext struct {
 	RequestID, ARN, TraceID string
 	Deadline                time.Time
+}
+
+// reportMissingPackage fails the invocation as our own runtime clients do when an import fails.
+func reportMissingPackage(ctx context.Context, name string) error {
+	lc, _ := lambdacontext.FromContext(ctx)
+	request, _ := http.NewRequest(http.MethodPost, "http://"+os.Getenv("AWS_LAMBDA_RUNTIME_API")+runtimePath+"/invocation/"+lc.AwsRequestID+"/error", nil)
+	request.Header.Set(missingPackageHeader, name)
+	_, err := http.DefaultClient.Do(request)
+	return err
 }
 
 func callLoopbackAWS(ctx context.Context) error {
