@@ -383,6 +383,10 @@ func TestATaskThatNoEndpointCanAnswerSaysSo(t *testing.T) {
 	allowed := compileStates(t, `"T":{`+taskOf("aws-sdk:brandnew:doThing", "")+`,"End":true}`, asl.Options{Allow: []string{"aws-sdk:brandnew:doThing"}})
 	router := &task.Router{Endpoints: task.Endpoints{"": script(t, "{}").url}}
 	wantText(t, "an unknown action", outcome(runMachine(t, router, allowed)), "…calls arn:aws:states:::aws-sdk:brandnew:doThing, and nothing answers it. Mock it")
+	web := taskOf("http:invoke", `"ApiEndpoint":"https://api.invalid","Method":"GET","Authentication":{"ConnectionArn":"c"}`)
+	wantText(t, "an HTTP Task", outcome(runSteps(t, router, web)), `…nothing answers it. Name an endpoint for "http", or mock it`)
+	number := `"Type":"Task","QueryLanguage":"JSONata","Resource":"arn:aws:states:::aws-sdk:sqs:listQueues","Arguments":"{% 1 %}"`
+	wantText(t, "arguments that are no object", outcome(runSteps(t, router, number)), "States.…")
 	eks := taskOf("eks:call", `"ClusterName":"c","CertificateAuthority":"a","Endpoint":"e","Method":"GET","Path":"/"`)
 	wantText(t, "an action of no API", outcome(runSteps(t, router, eks)), "…calls eks:call, which is not supported at an endpoint. Mock it")
 }

@@ -17,7 +17,7 @@ import (
 
 const states = "arn:aws:states:eu-west-1:111122223333:"
 
-// callerRouter binds the function Caller to callServices, in a process, and loads three other machines.
+// callerRouter binds the function Caller to callServices, in a process, and loads some other machines.
 func callerRouter(t *testing.T) *task.Router {
 	self, err := os.Executable()
 	if err != nil {
@@ -30,11 +30,16 @@ func callerRouter(t *testing.T) *task.Router {
 	express := func(fields string) task.Nested {
 		return task.Nested{Machine: compileStates(t, `"T":{`+fields+`,"End":true}`, asl.Options{Express: true}), Tasks: router}
 	}
+	var branches []string
+	for i := range 20 {
+		branches = append(branches, fmt.Sprintf(`{"StartAt":"%d","States":{"%[1]d":{"Type":"Fail","Error":"Branch%[1]d"}}}`, i))
+	}
 	router.Host = machines(map[string]task.Nested{
-		"slow":    {Machine: compile(t, `"Type":"Wait","Seconds":60,"End":true`)},
-		"double":  express(`"Type":"Task","Resource":"arn:aws:lambda:eu-west-1:111122223333:function:Double"`),
-		"random":  express(`"Type":"Pass","Parameters":{"id.$":"States.UUID()"},"OutputPath":"$.id"`),
-		"unbound": express(taskOf("aws-sdk:s3:listBuckets", "")),
+		"slow":     {Machine: compile(t, `"Type":"Wait","Seconds":60,"End":true`)},
+		"double":   express(`"Type":"Task","Resource":"arn:aws:lambda:eu-west-1:111122223333:function:Double"`),
+		"random":   express(`"Type":"Pass","Parameters":{"id.$":"States.UUID()"},"OutputPath":"$.id"`),
+		"branches": express(`"Type":"Parallel","Branches":[` + strings.Join(branches, ",") + `]`),
+		"unbound":  express(taskOf("aws-sdk:s3:listBuckets", "")),
 	})
 	return router
 }
@@ -71,6 +76,7 @@ func TestAFunctionCallsStepFunctionsWithoutAServer(t *testing.T) {
 		{[]string{started, "states StopExecution " + child + "}"}, ok + `{"stopDate":1.76722560025E9}`},
 		{[]string{started, "states GetExecutionHistory " + child + `,"maxResults":1}`}, ok + `{"events":[{"executionStartedEventDetails":{"input":"{\"a\":1}",…"type":"ExecutionStarted"}]…}`},
 		{[]string{start("StartSyncExecution", "double", `,"name":"n","input":"21"`)}, ok + `{"billingDetails":{…"name":"n","output":"42",…"startDate":1.76722560025E9,…"status":"SUCCEEDED",…}`},
+		{[]string{start("StartSyncExecution", "branches", "")}, ok + `{…"error":"Branch0",…"status":"FAILED",…}`},
 		// Only a member that is a timestamp becomes a number.
 		{[]string{started, "states StopExecution " + child + `,"cause":"2026-01-01T00:00:00Z"}`, "states DescribeExecution " + child + "}"}, ok + `{"cause":"2026-01-01T00:00:00Z",…`},
 
@@ -93,6 +99,9 @@ func TestAFunctionCallsStepFunctionsWithoutAServer(t *testing.T) {
 	} {
 		wantText(t, fmt.Sprint(c.requests), outcome(runSteps(t, router, calling(c.requests...))), c.want)
 	}
+
+	history := calling(`states GetExecutionHistory {"executionArn":"` + states + `execution:m:e"}`)
+	wantText(t, "a map's keys", outcome(runSteps(t, router, `"Type":"Pass","Assign":{"Mine":1}`, history)), ok+`…"assignedVariables":{"Mine":"1"}…`)
 
 	random := calling(start("StartSyncExecution", "random", `,"name":"n"`))
 	first, again, second := runSteps(t, router, random), runSteps(t, router, random), runSteps(t, router, random, random)

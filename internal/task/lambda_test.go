@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/lockstep-sfn/lockstep/internal/task"
@@ -66,6 +67,7 @@ func TestWhatAFunctionIsGivenAndWhatItsAnswerBecomes(t *testing.T) {
 		{sdk(`"FunctionName":"Slow"`), `{"ExecutedVersion":"$LATEST","FunctionError":"Unhandled","Payload":"late","StatusCode":200}`, 3 * time.Second},
 		{sdk(`"FunctionName":"Broken","InvocationType":"DryRun"`), `{"Payload":"","StatusCode":204}`, 0},
 
+		{taskOf("aws-sdk:lambda:getFunction", `"FunctionName":"Echo"`), cannotRun + `calls …getFunction, and nothing answers it. Name an endpoint for "lambda", or mock it`, 0},
 		{invoke(`"FunctionName":"Broken"`), `Lockstep.CannotRun: the Task state "T": context canceled`, 0},
 		{invoke(`"FunctionName":"Echo","LogType":"Tail"`), cannotRun + "uses LogType Tail, …", 0},
 		{sdk(`"FunctionName":"Echo","TenantId":"t"`), cannotRun + "passes TenantId to its function, …", 0},
@@ -88,4 +90,20 @@ func TestAFunctionThatIsNotBoundIsInvokedAtTheEndpointInTheRunsRegion(t *testing
 	if got != "7" || !strings.Contains(endpoint.seen(), "/eu-west-1/lambda/aws4_request") {
 		t.Errorf("got %s after %s", got, endpoint.seen())
 	}
+}
+
+func TestATasksTimeoutCountsOnlyAFunctionThatItWaitsFor(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		sleep := func() { time.Sleep(5 * time.Second) }
+		router := &task.Router{Functions: task.Bound{
+			"Handler": inProcess(t, sleep), "Remote": plainFunction(func(string, []byte) ([]byte, error) { sleep(); return nil, nil }),
+		}}
+		for _, name := range []string{"Handler", "Remote"} {
+			for kind, want := range map[string]string{"Event": `{…"StatusCode":202}`, "RequestResponse": "States.Timeout…"} {
+				fields := taskOf("lambda:invoke", `"FunctionName":"`+name+`","InvocationType":"`+kind+`"`) + `,"TimeoutSeconds":1`
+				wantText(t, fields, outcome(runSteps(t, router, fields)), want)
+			}
+		}
+		sleep() // The last function runs on after its Task has timed out.
+	})
 }

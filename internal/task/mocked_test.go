@@ -40,6 +40,7 @@ func TestWhatAMocksReplyBecomes(t *testing.T) {
 		{invoke(""), mock.Reply{Result: crashed}, "0 Mine: "},
 		{invoke(event), mock.Reply{Error: new("Mine")}, `0 {"Payload":null,`},
 		{invoke(event), mock.Reply{Error: new("Lambda.ServiceException")}, "0 Lambda.ServiceException"},
+		{invoke(event), mock.Reply{Error: new("Mine"), Event: history.TaskStartFailed}, "0 Mine"},
 		{invoke(event), mock.Reply{Error: new("States.Timeout")}, "0 States.Timeout"},
 		{integration("aws-sdk:lambda:invoke", `{"FunctionName":"F"}`), mock.Reply{Return: crashed}, `0 {"FunctionError":`},
 		{integration("aws-sdk:lambda:invoke", `{"FunctionName":"F"`+event+`}`), mock.Reply{Error: new("Mine")}, "0 Mine"},
@@ -225,7 +226,9 @@ func TestARefusedMockIsShownWhereItIsWritten(t *testing.T) {
 }
 
 func TestTheEventsOfAMockedCallback(t *testing.T) {
-	callback := taskOf("sqs:sendMessage.waitForTaskToken", `"QueueUrl":"q","MessageBody.$":"$$.Task.Token"`)
+	callback := taskOf("sqs:sendMessage.waitForTaskToken", `"QueueUrl":"q","MessageBody.$":"$$.Task.Token"`) + `,"TimeoutSeconds":60`
+	// A function in the machine could send the token back.
+	callback = `"Type":"Parallel","Branches":[{"StartAt":"C","States":{"C":{` + callback + `,"Next":"F"},"F":{` + taskOf("lambda:invoke", `"FunctionName":"F"`) + `,"End":true}}}]`
 	seven, sent := value.Int(7), value.MustParse(`{"MessageId":"mocked"}`)
 	for _, c := range []struct {
 		reply        mock.Reply
@@ -236,14 +239,46 @@ func TestTheEventsOfAMockedCallback(t *testing.T) {
 		{mock.Reply{Error: new("E")}, "", `…"TaskSubmitted"…"TaskFailed"…`},
 		{mock.Reply{Error: new("E"), Event: history.TaskSubmitFailed}, "", `…"TaskSubmitFailed"…`},
 		{mock.Reply{Error: new("E"), Event: history.TaskStartFailed}, "", `…"TaskStartFailed"…`},
+		{mock.Reply{Real: true}, `{"MessageId":"real"}`, `…\"real\"…"TaskSubmitted"…"TaskTimedOut"…`},
 		{mock.Reply{Real: true, Return: seven}, `{"MessageId":"real"}`, `…\"real\"…"TaskSubmitted"…"output":"7"…"TaskSucceeded"…`},
 		{mock.Reply{Real: true, Return: seven}, `400|{"__type":"QueueDoesNotExist"}`, `…SQS.QueueDoesNotExistException…"TaskSubmitFailed"…`},
 	} {
-		router := &task.Router{Mocks: map[string]*mock.Mock{"T": mock.New("T", c.reply)}, Endpoints: task.Endpoints{"sqs": script(t, c.answer).url}}
+		router := &task.Router{Mocks: map[string]*mock.Mock{"C": mock.New("C", c.reply)}, Tokens: &task.Tokens{WithinRun: true}, Endpoints: task.Endpoints{"sqs": script(t, c.answer).url}}
 		var compact bytes.Buffer
 		if err := json.Compact(&compact, runSteps(t, router, callback).History().JSON()); err != nil {
 			t.Fatal(err)
 		}
 		wantText(t, fmt.Sprintf("%+v", c.reply), compact.String(), c.want)
+	}
+}
+
+func TestAFirstResponseThatIsARefusalIsAFailureToSubmit(t *testing.T) {
+	reply := mock.Reply{Return: value.Int(7), Submitted: value.MustParse(`{"FailedEntryCount":1}`)}
+	s := runSteps(t, &task.Router{Mocks: map[string]*mock.Mock{"T": mock.New("T", reply)}}, taskOf("events:putEvents.waitForTaskToken", `"Entries":[{}]`))
+	if events := s.History(); events[4].Type != history.TaskSubmitFailed {
+		t.Errorf("got %s", events.JSON())
+	}
+}
+
+func TestAMockedTaskHasATokenOnlyIfItWaits(t *testing.T) {
+	for suffix, want := range map[string]string{"": "InvalidToken: …", ".waitForTaskToken": "TaskTimedOut: …anymore'"} {
+		var token string
+		reply := mock.Reply{Compute: func(call *engine.Call) (mock.Reply, error) {
+			token = call.Token
+			return mock.Reply{Return: value.Int(7)}, nil
+		}}
+		router := &task.Router{Tokens: new(task.Tokens), Mocks: map[string]*mock.Mock{"T": mock.New("T", reply)}}
+		runSteps(t, router, taskOf("lambda:invoke"+suffix, `"FunctionName":"F"`))
+		wantText(t, suffix, fmt.Sprint(router.Tokens.Send(token, nil)), want)
+	}
+}
+
+func TestAMapsErrorFailsOnlyThePartThatItNames(t *testing.T) {
+	state := &asl.State{Map: &asl.Map{Reader: new(asl.Reader), Writer: new(asl.Writer)}}
+	for name, want := range map[string]string{engine.ErrorItemReader: "States.ItemReaderFailed…, <nil>", engine.ErrorResultWriter: "<nil>, States.ResultWriterFailed…"} {
+		storage := &task.MockedStorage{Replies: map[*asl.State][]mock.Reply{state: {{Error: &name}}}}
+		_, reading := storage.Read(t.Context(), state.Map.Reader, nil)
+		_, writing := storage.Export(state.Map.Writer, nil, "", 0)
+		wantText(t, name, fmt.Sprint(reading, ", ", writing), want)
 	}
 }

@@ -43,6 +43,9 @@ func TestWhatStartingAnExecutionGives(t *testing.T) {
 		{[]string{starting(startSync+".waitForTaskToken", "bare", `,"Input":{"t.$":"$$.Task.Token"}`)}, `Lockstep.CannotRun: …waits for both an execution and a task token, …`},
 		{[]string{taskOf(start, `"StateMachineArn.$":"States.Format('{}','')"`)}, "States.Runtime: …[The field 'StateMachineArn' is required but was missing]"},
 
+		{[]string{sfn("sendTaskHeartbeat", `"TaskToken":"t"`)}, "Sfn.InvalidTokenException: Invalid Token: 'Invalid token' (Service: Sfn, Status Code: 400, Request ID: …-…-…"},
+		{[]string{`"Type":"Task","QueryLanguage":"JSONata","Resource":"arn:aws:states:::aws-sdk:sfn:sendTaskSuccess","Arguments":"{% {'TaskToken':'t'} %}"`}, "States.…"},
+
 		// A Task that times out stops the execution that it manages.
 		{[]string{starting(start+".sync", "slow", named) + `,"TimeoutSeconds":1,"Catch":[{"ErrorEquals":["States.ALL"],"Next":"T+"}]`, wait, sfn("describeExecution", child)}, `…"Status":"ABORTED",…`},
 		{[]string{started, wait, sfn("stopExecution", child)}, `{"StopDate":"2026-01-01T00:01:00.250Z"}`},
@@ -95,6 +98,28 @@ func TestListingManyExecutions(t *testing.T) {
 	} {
 		wantText(t, fmt.Sprint(c.started, c.more), outcome(runSteps(t, router, startMany(c.started), list(c.more))), c.want)
 	}
+	own := taskOf("aws-sdk:sfn:describeExecution", `"ExecutionArn.$":"$$.Execution.Id"`)
+	wantText(t, "the run's own", outcome(runSteps(t, router, startMany(2100), own)), `{…"Status":"RUNNING"}`)
+}
+
+// watchingHost counts the executions that end, as a server must.
+type watchingHost struct {
+	task.Host
+	ended *int
+}
+
+func (h watchingHost) StartExecution(call *engine.Call, child task.Child, start func(engine.Request) (*engine.Execution, error)) (*engine.Execution, error) {
+	return h.Host.StartExecution(call, child, func(request engine.Request) (*engine.Execution, error) {
+		request.OnEnd = func(*engine.Execution) { *h.ended++ }
+		return start(request)
+	})
+}
+
+func TestAHostHearsOfTheEndOfAnExecutionThatATaskWaitsFor(t *testing.T) {
+	host := watchingHost{machines(map[string]task.Nested{"c": {Machine: compile(t, `"Type":"Succeed"`)}}), new(int)}
+	if s := runSteps(t, &task.Router{Host: host}, starting("states:startExecution.sync", "c", "")); s.Status != engine.Succeeded || *host.ended != 1 {
+		t.Errorf("got %s, and %d ends", outcome(s), *host.ended)
+	}
 }
 
 func TestAServerAnswersStepFunctionsActions(t *testing.T) {
@@ -104,6 +129,11 @@ func TestAServerAnswersStepFunctionsActions(t *testing.T) {
 		taskOf("aws-sdk:sfn:sendTaskHeartbeat", `"TaskToken":"t"`), taskOf("aws-sdk:sfn:describeActivity", `"ActivityArn":"a"`)))
 	wantText(t, "the result", got, `{"Name":"a"}`)
 	wantText(t, "the requests", server.seen(), `…{"executionArn":"local","cause":"stand-in"}…SendTaskHeartbeat…`)
+
+	runSteps(t, router, taskOf("aws-sdk:sfn:listExecutions", `"StateMachineArn":null,"MaxResults":1`))
+	wantText(t, "a null ARN", server.seen(), `…ListExecutions…{"maxResults":1}…`)
+	unknown := compileStates(t, `"T":{`+taskOf("aws-sdk:sfn:doThing", "")+`,"End":true}`, asl.Options{Allow: []string{"aws-sdk:sfn:doThing"}})
+	wantText(t, "an action with no model", outcome(runMachine(t, router, unknown)), "Lockstep.CannotRun: …calls arn:aws:states:::aws-sdk:sfn:doThing, …")
 }
 
 func TestAnExpressExecutionIsBilledToTheNearestTenthOfASecond(t *testing.T) {

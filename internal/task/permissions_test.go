@@ -108,7 +108,7 @@ func TestWhatOneRoleMayDoIsNotRememberedForAnother(t *testing.T) {
 	machine, router := deploy(t, "states", allow("sts:*", "*")+","+allow("dynamodb:GetItem", tables+"b"),
 		`"T":{`+get+`,"Next":"U"},"U":{`+get+`,"Credentials":{"RoleArn":"arn:aws:iam::123456789012:role/Other"},"End":true}`)
 	got := runAs(t, router, machine, `"b"`)
-	if !regexp.MustCompile(`assumed-role/Other/[a-z]{32} is not`).MatchString(got) || got != runAs(t, router, machine, `"b"`) {
+	if !regexp.MustCompile(`assumed-role/Other/[a-z]{32} is not`).MatchString(got) || strings.Contains(got, "aaaaaaaa") || got != runAs(t, router, machine, `"b"`) {
 		t.Errorf("got %s, and want the same denial in each run", got)
 	}
 }
@@ -128,8 +128,14 @@ func TestARoleAppliesToALaterDefinition(t *testing.T) {
 	}
 }
 
+func TestADenialOfAnActionWithNoModelStillFailsItsTask(t *testing.T) {
+	_, router := deploy(t, "states", deny("*", "*"), `"T":{"Type":"Succeed"}`)
+	machine := compileStates(t, `"T":{`+taskOf("aws-sdk:brandnew:doThing", "")+`,"End":true}`, asl.Options{Allow: []string{"aws-sdk:brandnew"}})
+	wantText(t, "the failure", runAs(t, router, machine, "{}"), "States.TaskFailed: "+denied+"…")
+}
+
 func TestADistributedMapNeedsItsOwnPermissions(t *testing.T) {
-	const state = `"T":{"Type":"Map","End":true,
+	const state = `"Caught":{"Type":"Succeed"},"T":{"Type":"Map","End":true,"Catch":[{"ErrorEquals":["States.Runtime"],"Next":"Caught"}],
 		"ItemReader":{"Resource":"arn:aws:states:::s3:getObject","ReaderConfig":{"InputType":"JSON"},"Parameters":{"Bucket":"in","Key":"k"}},
 		"ResultWriter":{"Resource":"arn:aws:states:::s3:putObject","Parameters":{"Bucket":"out","Prefix":"p"}},
 		"ItemProcessor":{"ProcessorConfig":{"Mode":"DISTRIBUTED","ExecutionType":"STANDARD"},"StartAt":"I","States":{"I":{"Type":"Succeed"}}}}`
@@ -137,7 +143,7 @@ func TestADistributedMapNeedsItsOwnPermissions(t *testing.T) {
 		"states:StopExecution":  `{"MapRunArn":…`,
 		"s3:GetObject":          "States.ItemReaderFailed: " + denied + `s3:GetObject on resource: "arn:aws:s3:::in/k"…(Service: S3, Status Code: 403, …`,
 		"s3:PutObject":          "States.ResultWriterFailed: " + denied + `s3:PutObject on resource: "arn:aws:s3:::out/p/…(Service: S3, Status Code: 403, …`,
-		"states:StartExecution": "States.Runtime: …" + denied + "states:StartExecution on resource: arn:aws:states:us-east-1:123456789012:stateMachine:M …(Service: Sfn, Status Code: 400, …",
+		"states:StartExecution": "States.Runtime: " + denied + "states:StartExecution on resource: arn:aws:states:us-east-1:123456789012:stateMachine:M …(Service: Sfn, Status Code: 400, …",
 	} {
 		machine, router := deploy(t, "states", allow("*", "*")+","+deny(lacking, "*"), state)
 		wantText(t, lacking, runAs(t, router, machine, "{}"), want)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"math"
 	"os"
 	"path/filepath"
 	"slices"
@@ -100,6 +101,10 @@ func TestRepliesAnswerInTurn(t *testing.T) {
 			t.Errorf("%s answers %s with %s, want %s", c.replies, c.inputs, got, c.want)
 		}
 	}
+	endless := Reply{Return: value.Int(1), Times: math.MaxInt}
+	if got := answers(t, New("S", endless, endless, Reply{Return: value.Int(2)}), "0") + answers(t, New("S"), "0"); got != "1-" {
+		t.Errorf("endless replies, and then none, answer %s", got)
+	}
 	call := &engine.Call{State: taskState(t, function), Invocation: 1}
 	for replies, want := range map[string]string{"{return: 1, times: 1}": "no reply for call 2", "{when: 5, return: 1}": "no reply for call 2, whose input is 7"} {
 		if _, err := mustRead(t, replies).Choose(call, value.Int(7)); fmt.Sprint(err) != `the mock "S": it has `+want {
@@ -141,7 +146,7 @@ func TestAReplyMustBeOneThatItsTaskCouldGet(t *testing.T) {
 		{function, "{cause: c, hang: true}", "exactly one of"},
 		{function, "[{return: 1}, {missHeartbeat: true}]", "no HeartbeatSeconds"},
 		{activity, "{missHeartbeat: true}", ""},
-		{activity, "{missHeartbeat: true, after: 1ms}", "never comes"},
+		{activity, "{missHeartbeat: true, after: 1ns}", "never comes"},
 		{function, "{return: 1, submitted: {}}", "only a .sync or .waitForTaskToken task is submitted"},
 		{callback, "{return: 1, submitted: {}}", ""},
 		{callback, "{real: true, submitted: {}}", "has its own first response"},
@@ -160,7 +165,7 @@ func TestAReplyMustBeOneThatItsTaskCouldGet(t *testing.T) {
 
 		{request, "{real: true, after: 1s}", ""},
 		{job, "{real: true}", ""},
-		{job, "{real: true, after: 1ms}", "cannot be given a duration"},
+		{job, "{real: true, after: 1ns}", "cannot be given a duration"},
 		{activity, "{real: true, after: 1s}", "cannot be given a duration"},
 		{callback, "{real: true, return: 1, after: 1s}", ""},
 		{job, "{real: true, typical: true}", "only a .waitForTaskToken task"},
@@ -176,6 +181,7 @@ func TestAReplyMustBeOneThatItsTaskCouldGet(t *testing.T) {
 		wantError(t, c.reply+" for "+c.resource, err, c.want)
 	}
 	wantError(t, "no reply", New("S").Check(taskState(t, function)), "it has no reply")
+	wantError(t, "only a time", New("S", Reply{After: 1}).Check(taskState(t, job)), "exactly one of")
 	wantError(t, "a negative time", New("S", Reply{Fails: true, After: -1}).Check(taskState(t, function)), "less than no time")
 	for _, reply := range []string{"{real: true}", "{missHeartbeat: true}", "{error: E, event: TaskStartFailed}", "[typical, {return: 1, submitted: 1}]"} {
 		_, err := readWith(t, ReadDefault, reply)
@@ -243,8 +249,9 @@ func writeConfig(t *testing.T, path, response string) {
 func TestAMockConfigFileNumbersItsResponses(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "mocks.json")
 	for response, want := range map[string]string{
-		`"R":{"0":{"Return":1},"1 - 2":{"Return":2}}`: "1 2 2 - -",
-		`"R":{"4":{"Return":2},"1-1":{"Return":1}}`:   "- 1 - - 2",
+		`"R":{"0":{"Return":1},"1 - 2":{"Return":2}}`:  "1 2 2 - -",
+		`"R":{"4":{"Return":2},"1-1":{"Return":1}}`:    "- 1 - - 2",
+		`"R":{" 0 -9223372036854775807":{"Return":1}}`: "1 1 1 1 1",
 		`"R":{}`:                   "- - - - -",
 		`"R":{"1-0":{"Return":1}}`: "is not an invocation number",
 		`"R":{"0-":{"Return":1}}`:  "is not an invocation number",
@@ -257,6 +264,8 @@ func TestAMockConfigFileNumbersItsResponses(t *testing.T) {
 			wantError(t, response, err, want)
 		} else if mocks, _ := config.Mocks("A", "Both"); answers(t, mocks[0], "0 0 0 0 0") != want {
 			t.Errorf("%s answers %s", response, answers(t, mocks[0], "0 0 0 0 0"))
+		} else {
+			wantError(t, response, mocks[0].Check(taskState(t, function)), "")
 		}
 	}
 	writeConfig(t, path, `"R":{"0":{"Throw":{"Error":"E","Cause":"c"}},"1":{"Throw":{}}}`)
@@ -355,7 +364,7 @@ func TestAnActionWithNoModelTakesAnyReplyButATypicalOne(t *testing.T) {
 		"Resource":"arn:aws:states:::aws-sdk:brandnew:doThing"}}}`), asl.Options{Allow: []string{"aws-sdk:brandnew"}})
 	state := machine.State("S")
 	wantError(t, "any reply", mustRead(t, "[{return: {A: 1}}, {error: BrandNew.Oops}]").Check(state), "")
-	_, err := mustRead(t, "typical").Choose(&engine.Call{State: state}, nil)
+	_, err := mustRead(t, "typical").Choose(&engine.Call{State: state, Input: value.MustParse(`{"A":null}`)}, nil)
 	wantError(t, "a typical reply", err, "there is no model of aws-sdk:brandnew:doThing")
 }
 
@@ -395,12 +404,28 @@ func TestAMockConfigFileHasOnlyItsOwnKeys(t *testing.T) {
 		`{"StateMachines":{"M":{"TestCases":{},"More":1}},"MockedResponses":{}}`:                        "More",
 		`{"StateMachines":{},"MockedResponses":{"R":{"0":{"Throw":{"Eror":"E"}}}}}`:                     `did you mean "Error"?`,
 		`{"StateMachines":{"M":{"TestCases":{"C":{"S":"Respnse"}}}},"MockedResponses":{"Response":{}}}`: `did you mean "Response"?`,
-		`{"StateMachines":{},"MockedResponses":{"R":{" 0 -9223372036854775807":{"Return":1}}}}`:         "",
 	} {
 		if err := os.WriteFile(path, []byte(text), 0o666); err != nil {
 			t.Fatal(err)
 		}
 		_, err := ReadConfigFile(path)
 		wantError(t, text, err, want)
+	}
+}
+
+func TestAMockConfigFileInAPipeIsReadOnce(t *testing.T) {
+	reader, writer, err := os.Pipe()
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer reader.Close()
+	fmt.Fprint(writer, `{"StateMachines":{},"MockedResponses":{}}`)
+	writer.Close()
+	first, err := ReadConfigFile(fmt.Sprint("/dev/fd/", reader.Fd()))
+	if err != nil {
+		t.Skipf("a pipe has no path here: %v", err)
+	}
+	if now, err := first.Current(); now != first {
+		t.Errorf("it was read again: %v", err)
 	}
 }

@@ -1,6 +1,7 @@
 package mock
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/lockstep-sfn/lockstep/internal/asl"
@@ -21,6 +22,8 @@ func TestAnImpossibleReplyIsRefusedOrWarnedOfAccordingToItsEvidence(t *testing.T
 		{name: "a failed job", task: glue, reply: Reply{Error: new("States.TaskFailed")}},
 		{name: "a first response", task: glue, reply: Reply{Typical: true, Submitted: wrong}, warned: true},
 		{name: "a result whose shape is inferred", task: codeBuild, reply: Reply{Return: wrong}, warned: true},
+		{name: "a first response before such a result", task: codeBuild, reply: Reply{Typical: true, Submitted: wrong}, warned: true},
+		{name: "the same action without .sync", task: strings.Replace(codeBuild, ".sync", "", 1), reply: Reply{Return: wrong}, refused: true},
 		{name: "a MockConfigFile", task: glue, reply: Reply{Result: wrong}, change: func(m *Mock) { m.Response = "r" }, warned: true},
 		{name: "a recording", task: glue, reply: Reply{Result: wrong}, change: func(m *Mock) { m.Recorded = true }},
 	} {
