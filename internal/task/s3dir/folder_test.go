@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime/debug"
 	"strings"
 	"testing"
 
@@ -16,7 +17,7 @@ import (
 
 func TestWhatAReadersParametersMayBe(t *testing.T) {
 	const invalid, noKey = readerFailed + "The specified bucket is not valid: ", readerFailed + "The specified key does not exist. (Service: S3, Status Code: 404)"
-	dir := store(t, map[string]string{"b/k": "[1]", "b/in/k": "[2]"})
+	dir := store(t, map[string]string{"b/k": "[1]", "b/k2": "[3]", "b/in/k": "[2]"})
 	get, list := asl.Reader{InputType: "JSON"}, asl.Reader{Lists: true}
 	flatten := asl.Reader{Lists: true, InputType: "JSON", Transformation: "LOAD_AND_FLATTEN"}
 	for _, c := range []struct {
@@ -163,4 +164,17 @@ func TestAnExportThatIsRefusedOrDiscardedLeavesNothing(t *testing.T) {
 	}
 	e.Discard()
 	wantText(t, "what is left", contents(t, dir), "")
+}
+
+func TestNoFileStaysOpen(t *testing.T) {
+	defer debug.SetGCPercent(debug.SetGCPercent(-1)) // A collection would close a file that was forgotten.
+	dir := store(t, map[string]string{"b/manifest": "s3://b/rows\ns3://b/rows", "b/rows": "1\n2"})
+	before, err := os.ReadDir("/dev/fd")
+	if err != nil {
+		t.Skip(err)
+	}
+	got := result(runMap(t, dir, reader("manifest", `"ManifestType":"ATHENA_DATA","InputType":"JSONL","MaxItems":3`)+","+toBucket+"}", passItem))
+	if after, _ := os.ReadDir("/dev/fd"); len(after) > len(before) || !strings.Contains(got, "manifest.json") {
+		t.Errorf("%d files were open before %s, and %d after", len(before), got, len(after))
+	}
 }

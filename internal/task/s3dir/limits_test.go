@@ -87,6 +87,7 @@ func TestTheSmallPrintOfEachFormat(t *testing.T) {
 		{csv, "\"1\n2\"\n\n\"3\n", `{"a":"1\n2","b":""} ` + failed + "line 4: a quoted field is never closed"},
 		{asl.Reader{InputType: "CSV", CSVDelimiter: "COMMA"}, "a,b\n1,2", `{"a":"1","b":"2"}`},
 		{asl.Reader{InputType: "CSV"}, `"a`, failed + "line 1: a quoted field is never closed"},
+		{asl.Reader{InputType: "JSONL"}, "1\n\xff\n", "1 s3://b: line 2 is not in UTF-8, …"},
 		{json, "", readerFailed + "Attempting to map over non-iterable node."},
 		{json, "nope", failed + "invalid character…"},
 		{json, `{"a":1,"a":2}`, "1 2"},
@@ -105,4 +106,12 @@ func TestTheSmallPrintOfEachFormat(t *testing.T) {
 	}
 	_, err := s3dir.Text("").Export(nil, nil, "", 0)
 	wantText(t, "an export", fmt.Sprint(err), "there is nowhere to write …")
+}
+
+func TestAnInventorysManifestIsReadUpTo32MiB(t *testing.T) {
+	const manifest = `{"fileFormat":"CSV","fileSchema":"A","files":[]}`
+	for length, want := range map[int]string{32<<20 - 1: "", 32<<20 + 1: "s3://b/m: an inventory's manifest may be 32 MiB at most"} {
+		dir := store(t, map[string]string{"b/m": manifest + strings.Repeat(" ", length-len(manifest))})
+		wantText(t, fmt.Sprint(length), readAll(t, s3dir.Folder(dir), asl.Reader{InputType: "MANIFEST"}, `{"Bucket":"b","Key":"m"}`), want)
+	}
 }

@@ -43,7 +43,8 @@ func TestManifestsAndCompression(t *testing.T) {
 	long := zstandard(t, strings.Repeat("12345\n", 9))
 	dir := store(t, map[string]string{
 		"b/rows.zstd": zstandard(t, "\ufeff1\n2"), "b/rows.zst": zstandard(t, "3"), "b/cut.zst": long[:len(long)-6], "b/plain.zst": "12345678", "b/empty.gz": "",
-		"b/wide.zst":   "\x28\xb5\x2f\xfd\x00\x90\x01\x00\x00",
+		"b/wide.zst": "\x28\xb5\x2f\xfd\x00\x89\x01\x00\x00", "b/widest.zst": "\x28\xb5\x2f\xfd\x00\x88\x01\x00\x00",
+		"b/whole.zst":  "\x28\xb5\x2f\xfd\xa0\x01\x00\x00\x08\x01\x00\x00",
 		"b/unload.csv": "\ufeffs3://b/rows.zstd\r\n\r\ns3://data/4\r\n", "data/4": "4",
 		"b/gap.csv": "s3://b/rows.zst\ns3://b/none", "b/up.csv": "s3://../b/rows.zst", "b/text.csv": "rows.zst",
 		"b/manifest.json": inventory, "data/a.csv.gz": gzipped(t, `"src","x","1"`), "data/b.csv": `"src","y","2"`,
@@ -55,6 +56,8 @@ func TestManifestsAndCompression(t *testing.T) {
 		{"cut.zst", lines, failed + "s3://b/cut.zst: unexpected EOF"},
 		{"plain.zst", lines, failed + "s3://b/plain.zst: invalid input"},
 		{"wide.zst", lines, "Lockstep.CannotRun: s3://b/wide.zst: its Zstandard window"},
+		{"widest.zst", lines, "[]"},
+		{"whole.zst", lines, "Lockstep.CannotRun: s3://b/whole.zst: its Zstandard window"},
 		{"empty.gz", lines, failed + "s3://b/empty.gz: unexpected EOF"},
 		{"unload.csv", athena, "[1,2,4]"},
 		{"unload.csv", athena + `,"MaxItems":1`, "[1]"},

@@ -6,6 +6,7 @@ import (
 	"net/http/httptest"
 	"strings"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/lockstep-sfn/lockstep/internal/aws/wire"
@@ -42,16 +43,25 @@ func TestASilentEndpointIsGivenUp(t *testing.T) {
 	}
 }
 
-func TestATransferThatKeepsMovingIsNotSilent(t *testing.T) {
-	file, err := newTemporaryFile()
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer file.Close()
-	moves := 0
-	transfer := watchedFile{file, func() { moves++ }}
-	fmt.Fprint(transfer, "ab")
-	if _, err := transfer.ReadAt(make([]byte, 1), 1); err != nil || moves != 2 {
-		t.Errorf("a write and a read made %d moves: %v", moves, err)
+func TestAnUploadMayPauseForLessThanThirtySeconds(t *testing.T) {
+	for pause, isSent := range map[time.Duration]bool{29 * time.Second: true, 31 * time.Second: false} {
+		synctest.Test(t, func(t *testing.T) {
+			e := Endpoint("http://127.0.0.1").(storage).store.(endpoint)
+			e.client.Handler = http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
+				for range 3 {
+					_, _ = r.Body.Read(make([]byte, 1))
+					time.Sleep(pause)
+				}
+				if (r.Context().Err() == nil) != isSent {
+					t.Errorf("after pauses of %s, the request's error is %v", pause, r.Context().Err())
+				}
+			})
+			upload, _ := e.create(location{bucket: "b", key: "k"})
+			defer upload.discard()
+			fmt.Fprint(upload, "[1,2]")
+			if err := upload.commit(t.Context()); isSent && err != nil {
+				t.Error(err)
+			}
+		})
 	}
 }
