@@ -138,6 +138,8 @@ func TestAFunctionReachesWhatItsRunKnows(t *testing.T) {
 	router.Endpoints = task.Endpoints{"sqs": script(t, "the queue").url}
 	wantText(t, "a service", outcome(runSteps(t, router, calling("sqs ListQueues {}"))), "200 … the queue")
 	wantText(t, "a function", outcome(runSteps(t, router, calling("lambda /2015-03-31/functions/Double/invocations 4"))), "200 … 8")
+	router.Functions.(task.Bound)["Where"] = plainFunction(func(arn string, _ []byte) ([]byte, error) { return []byte(arn), nil })
+	wantText(t, "a function's ARN", outcome(runSteps(t, router, calling("lambda /2015-03-31/functions/Where/invocations {}"))), "200 … arn:aws:lambda:eu-west-1:…:function:Where")
 	router.Host = apiServer{Handler: script(t, "the server")}
 	wantText(t, "a server", outcome(runSteps(t, router, calling("states ListActivities {}"))), "200 … the server")
 	router.Host, router.Endpoints[""] = nil, script(t, "the endpoint").url

@@ -148,11 +148,12 @@ func TestWhatCannotRunIsASetUpError(t *testing.T) {
 	t.Setenv("GOPROXY", "off")
 	host := newHost(t, Options{})
 	for program, text := range map[string]string{
-		"":          "no package or executable",
-		"./missing": "no such file",
-		"missing":   "neither a file, a folder nor a Go package",
-		"build.go":  "neither an executable nor",
-		".":         "no Go main package",
+		"":                                    "no package or executable",
+		"./missing":                           "no such file",
+		filepath.Join(t.TempDir(), "missing"): "Test\": stat ",
+		"missing":                             "neither a file, a folder nor a Go package",
+		"build.go":                            "neither an executable nor",
+		".":                                   "no Go main package",
 	} {
 		wantSetUpError(t, Prepare([]Function{host.Program(t.Context(), "Test", program)}), text)
 	}
@@ -164,8 +165,8 @@ func TestWhatCannotRunIsASetUpError(t *testing.T) {
 }
 
 func TestWhatTheGoCommandIsAskedToBuild(t *testing.T) {
-	p := openProject(t, "go1.x", "", files{"bin/go": "#!/bin/sh\necho \"$PWD $GOOS $GOARCH $CGO_ENABLED $*\" >&2; exit 1", "src/main.go": mainFile})
-	const build = "building src: go build: exit status 1\n./src linux arm64 0 build -buildvcs=false -tags lambda.norpc -o "
+	p := openProject(t, "go1.x", "", files{"bin/go": "#!/bin/sh\necho \"$PWD $GOOS $GOARCH $CGO_ENABLED $GOTMPDIR $*\" >&2; exit 1", "src/main.go": mainFile})
+	const build = "building src: go build: exit status 1\n./src linux arm64 0 ./…/build-… build -buildvcs=false -tags lambda.norpc -o "
 	t.Setenv("LOCKSTEP_CACHE", "cache")
 	_, err := Build(t.Context(), Lambda, []string{"src"})
 	wantText(t, "LOCKSTEP_CACHE", p.shorten(fmt.Sprint(err)), build+"./cache/built-functions/…/bootstrap -trimpath -ldflags=-s -w -buildid=")
@@ -189,6 +190,12 @@ func TestWhatTheGoCommandIsAskedToBuild(t *testing.T) {
 		t.Error(err)
 	}
 	succeed[int](t, bind(t, p.host, self()), order{})
+
+	// The same holds if the cache cannot be made. A Host then works in the folder for temporary files.
+	t.Setenv("LOCKSTEP_CACHE", "template.yaml")
+	t.Setenv("TMPDIR", p.dir)
+	root, err := newHost(t, Options{}).workspace.root()
+	wantText(t, "a file in the cache's place", p.shorten(fmt.Sprint(root, " ", err)), "./lockstep-… <nil>")
 }
 
 func TestPrepareLeavesAMissingCompilerForACallToReport(t *testing.T) {

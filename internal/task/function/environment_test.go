@@ -56,8 +56,11 @@ func TestAProcessInheritsOnlyWhatItNeeds(t *testing.T) {
 
 func TestAProcessIsInTheRegionOfItsARN(t *testing.T) {
 	f := bind(t, newHost(t, Options{}), self())
-	for _, region := range []string{"eu-west-1", "ap-south-1"} {
+	for _, region := range []string{"eu-west-1", "ap-south-1", ""} {
 		got, err := f.Invoke(t.Context(), "arn:aws:lambda:"+region+":123456789012:function:Test", order{Do: "getenv", With: "AWS_REGION"}.payload())
+		if region == "" {
+			region = "us-east-1"
+		}
 		if string(got) != `"`+region+`"` {
 			t.Errorf("got %s, %v; want %s", got, err, region)
 		}

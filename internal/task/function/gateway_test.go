@@ -93,7 +93,7 @@ func TestAFunctionInvokesAnotherThatRunsHere(t *testing.T) {
 		{"Other:live", "", "context", `"ARN":"arn:aws:lambda:eu-west-1:123456789012:function:Other:live"`},
 		{url.PathEscape(strings.Replace(testARN, "Test", "Other", 1)), "", "fail", `200 Unhandled {"errorMessage":"it broke"`},
 		{"Other", "Event", "fail", "202  "},
-		{"Other", "DryRun", "exit", "204  "},
+		{"Other", "DryRun", "fail", "204  "},
 		{"Java", "", "", "403 "},
 		{"Remote", "", "", "200  endpoint /2015-03-31/functions/Remote/invocations"},
 	} {
@@ -262,6 +262,10 @@ func TestTheGatewaysWholeAnswer(t *testing.T) {
 		g.ServeHTTP(response, request)
 		wantText(t, c.service+" "+c.path, fmt.Sprint(response.Code, " ", response.Header(), " ", response.Body), c.want)
 	}
+	g.caller.Store(local)
+	dryRun := httptest.NewRequest(http.MethodPost, invoke, nil)
+	dryRun.Header = http.Header{"Authorization": {"Credential=key/20260101/us-east-1/lambda/aws4_request"}, "X-Amz-Invocation-Type": {"DryRun"}}
+	g.ServeHTTP(httptest.NewRecorder(), dryRun) // It runs nothing, and so prints nothing.
 	wantText(t, "the caller's logs", fmt.Sprint(logs), "printedprinted")
 }
 
@@ -293,4 +297,17 @@ func TestTheProxyReportsAHostThatIsDown(t *testing.T) {
 			t.Errorf("%s %s: got %d, want %d", request.Method, request.URL, response.Code, want)
 		}
 	}
+}
+
+func TestTheGatewayAddsNoHeaderThatWouldChangeAnAnswer(t *testing.T) {
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		fmt.Fprintf(w, "%q %q", r.Header.Get("Expect"), r.Header.Get("Accept-Encoding"))
+	}))
+	defer server.Close()
+	g := &gateway{host: newHost(t, Options{}), fallback: server.URL}
+	g.caller.Store(new(Caller))
+	request, response := httptest.NewRequest(http.MethodPut, "/b/k", strings.NewReader("x")), httptest.NewRecorder()
+	request.Header.Set("Expect", "100-continue")
+	g.ServeHTTP(response, request)
+	wantText(t, "Expect and Accept-Encoding", response.Body.String(), `"" ""`)
 }

@@ -254,3 +254,44 @@ func BenchmarkProcess(b *testing.B) {
 		}
 	})
 }
+
+func TestAProcessOutlivesAFailedStreamAndMayClaimAMissingPackage(t *testing.T) {
+	f := bind(t, newHost(t, Options{}), self())
+	first := succeed[int](t, f, order{})
+	wantFailure(t, invokeForError(t, f, order{Do: "fail streaming"}), "NotFound", "")
+	if second := succeed[int](t, f, order{}); first != second {
+		t.Errorf("process %d answered, then %d", first, second)
+	}
+	// Only for our own runtime clients does that claim make a set-up error.
+	if _, failed := errors.AsType[*Error](invokeForError(t, f, order{Do: "lack", With: "a"})); !failed {
+		t.Error("an executable's failure is not its own")
+	}
+}
+
+func TestAnIdleProcessThatEndsTakesItsDescendants(t *testing.T) {
+	skipOnWindows(t)
+	f, w := bind(t, newHost(t, Options{}), self()), newWatcher(t)
+	process, _ := os.FindProcess(succeed[int](t, f, order{Do: "spawn", With: w.address()}))
+	held := w.await(1)
+	if err := process.Kill(); err != nil {
+		t.Fatal(err)
+	}
+	w.wantDead(held)
+
+	// One that is in another region than the next call is stopped.
+	succeed[int](t, f, order{Do: "spawn", With: w.address()})
+	held = w.await(1)
+	if _, err := f.Invoke(t.Context(), strings.Replace(testARN, "us-east-1", "eu-west-1", 1), order{}.payload()); err != nil {
+		t.Fatal(err)
+	}
+	w.wantDead(held)
+}
+
+func TestCloseReturnsOnceEveryProcessHasGone(t *testing.T) {
+	skipOnWindows(t)
+	host := newHost(t, Options{})
+	process, _ := os.FindProcess(succeed[int](t, bind(t, host, self()), order{}))
+	if host.Close(); process.Signal(syscall.Signal(0)) == nil {
+		t.Error("the process is still there")
+	}
+}

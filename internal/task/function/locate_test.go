@@ -17,6 +17,7 @@ func TestLocateTakesTheNearestFolderThenTheWorkingDirectory(t *testing.T) {
 		"project/functions/above/handler.go":           "package above\n",
 		"project/functions/above/generate.go":          "//go:build ignore\n\n" + mainFile,
 		"project/functions/above/testdata/main.go":     mainFile,
+		"project/functions/above/.gitignore":           "",
 		"project/functions/above/vendor/main.go":       mainFile,
 		"project/functions/above/node_modules/main.go": mainFile,
 		"project/functions/above/.old/main.go":         mainFile,

@@ -190,7 +190,20 @@ func TestHowANodeFunctionIsStarted(t *testing.T) {
 			"building …src: esbuild: exit status 1\n./src --bundle …./app.ts --outdir=WORK/code-… --log-level=error"},
 	})
 
-	p := openProject(t, node, "", js(""))
+	// Inline code has no folder, so its packages are looked for beside its template.
+	p := openProject(t, node, "", files{"app/template.yaml": samTemplate(node, "   InlineCode: ';'"), "app/node_modules/a": ""})
+	deployment, _ := new(source.Cache).Open("app/template.yaml", nil)
+	p.settings = deployment.Function("Test")
+	wantText(t, "inline code", p.start(t), "… NODE_PATH=./app/node_modules …")
+
+	// A folder's own time is no sign of a change, as an editor's temporary file moves it too.
+	p = openProject(t, node, "", files{"src/app.js": "", ".aws-sam/build/Test/app.js": ""})
+	if err := os.Chtimes("src", time.Time{}, time.Now().Add(time.Hour)); err != nil {
+		t.Fatal(err)
+	}
+	wantText(t, "a newer folder", p.start(t), "… in ./.aws-sam/build/Test …")
+
+	p = openProject(t, node, "", js(""))
 	t.Setenv("NODE_PATH", "/one:/two")
 	wantText(t, "the shell's NODE_PATH", p.start(t), "… NODE_PATH=/one:/two …")
 }

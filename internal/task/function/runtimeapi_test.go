@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"net/http/httptest"
 	"strings"
 	"testing"
 	"time"
@@ -105,5 +106,13 @@ func TestOnlyTheRuntimeAPIIsServedOfLambdasOwn(t *testing.T) {
 		"/2020-08-15/logs/a": "200…gateway…", "/bucket/2020-08-15/logs": "200…gateway…", "/2018-06-01/runtimes": "200…gateway…",
 	} {
 		wantText(t, path, c.send(http.MethodPut, path, ""), want)
+	}
+}
+
+func TestAProxyRequestIsNotTakenForAWebPages(t *testing.T) {
+	for method, target := range map[string]string{http.MethodConnect: "service.test:443", http.MethodGet: "http://service.test/"} {
+		if sentByPage(httptest.NewRequest(method, target, nil)) {
+			t.Errorf("%s %s would be refused", method, target)
+		}
 	}
 }

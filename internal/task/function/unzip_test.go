@@ -45,7 +45,7 @@ func TestAZipFileKeepsItsFoldersLinksAndModes(t *testing.T) {
 	skipOnWindows(t)
 	host, code := newHost(t, Options{}), source.Code{Path: writeZip(t,
 		zipEntry{name: "empty/", mode: fs.ModeDir}, zipEntry{name: "./lib/a/run", text: "x", mode: 0o100},
-		zipEntry{name: "lib/data", text: "y"}, zipEntry{name: "link", text: "lib/data", mode: fs.ModeSymlink},
+		zipEntry{name: "absent/../lib/data", text: "y"}, zipEntry{name: "link", text: "lib/data", mode: fs.ModeSymlink},
 	)}
 	dir, err := host.folder(code)
 	if again, _ := host.folder(code); err != nil || again != dir {
