@@ -113,7 +113,7 @@ func TestAFunctionCallsStepFunctionsWithoutAServer(t *testing.T) {
 func TestAFunctionSendsItsTokenBack(t *testing.T) {
 	const heartbeat = `states SendTaskHeartbeat {"taskToken":"TOKEN"}`
 	// Every character of this output takes six in the request.
-	escaped := `states SendTaskSuccess {"taskToken":"TOKEN","output":"\"` + strings.Repeat(`\u0061`, 30_000) + `\""}`
+	escaped := `states SendTaskSuccess {"taskToken":"TOKEN","output":"\"` + strings.Repeat(`\u0061`, 260_000) + `\""}`
 	router := callerRouter(t)
 	for want, requests := range map[string][]string{
 		`{"a":1}`:            {heartbeat, `states SendTaskSuccess {"taskToken":"TOKEN","output":"{\"a\":1}"}`},

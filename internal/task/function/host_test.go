@@ -27,10 +27,10 @@ func TestWarmProcessIsReusedEvenAfterAnError(t *testing.T) {
 func TestOverlappingInvocationsGetTheirOwnProcessesUpToALimit(t *testing.T) {
 	f, w := bind(t, newHost(t, Options{}), self()), newWatcher(t)
 	var calls []func() error
-	for range maxProcesses {
+	for range 40 {
 		calls = append(calls, inBackground(t.Context(), f, order{Do: "hold", With: w.address()}))
 	}
-	held := w.await(maxProcesses)
+	held := w.await(40)
 
 	brief, cancel := context.WithTimeout(t.Context(), 200*time.Millisecond)
 	defer cancel()
