@@ -1,20 +1,24 @@
 package task
 
+// This file wraps a function's response as the two forms of lambda:invoke do.
+
 import (
 	"net/http"
 	"strconv"
 	"strings"
 
+	"github.com/lockstep-sfn/lockstep/internal/asl"
 	"github.com/lockstep-sfn/lockstep/internal/aws/api"
-	"github.com/lockstep-sfn/lockstep/internal/aws/arn"
 	"github.com/lockstep-sfn/lockstep/internal/engine"
+	"github.com/lockstep-sfn/lockstep/internal/task/function"
 	"github.com/lockstep-sfn/lockstep/internal/task/service"
 	"github.com/lockstep-sfn/lockstep/internal/value"
 )
 
-// LambdaEnvelope returns the result of a lambda:invoke call whose function returned payload.
-func LambdaEnvelope(call *engine.Call, payload value.Value) value.Value {
-	return newInvocation(call).envelope(payload)
+// HasEnvelope reports whether a state's result is a function's response inside lambda:invoke's
+// envelope. A callback's result is not, and the aws-sdk form has a result of its own.
+func HasEnvelope(s *asl.State) bool {
+	return s.Kind == asl.KindTask && s.Task.Service == "lambda" && s.Task.Pattern == asl.RequestResponse
 }
 
 func (i *invocation) status() int {
@@ -27,13 +31,12 @@ func (i *invocation) status() int {
 	return http.StatusOK
 }
 
-// version is the version that ran. Which one an alias names is not known here.
-func (i *invocation) version() string {
-	_, qualifier := arn.FunctionName(i.arn)
-	if qualifier == "" || strings.Trim(qualifier, "0123456789") != "" {
-		return "$LATEST"
+// emptyResult is the result of either form when the Task does not wait for the function.
+func (i *invocation) emptyResult() value.Value {
+	if i.isSDK() {
+		return i.sdkResult(nil, false)
 	}
-	return qualifier
+	return i.envelope(nil)
 }
 
 func (i *invocation) isSDK() bool { return i.call.State.Task.Service == api.SDKPrefix+"lambda" }
@@ -42,7 +45,7 @@ func (i *invocation) isSDK() bool { return i.call.State.Task.Service == api.SDKP
 func (i *invocation) sdkResult(response []byte, failed bool) value.Value {
 	var result value.Builder
 	if i.status() == http.StatusOK {
-		result.SetString("ExecutedVersion", i.version())
+		result.SetString("ExecutedVersion", function.ExecutedVersion(i.arn))
 	}
 	if failed {
 		result.SetString("FunctionError", "Unhandled")
@@ -50,18 +53,16 @@ func (i *invocation) sdkResult(response []byte, failed bool) value.Value {
 	return result.SetString("Payload", string(response)).Set("StatusCode", value.Int(i.status())).Object()
 }
 
+// envelope returns the result of the optimised lambda:invoke.
 func (i *invocation) envelope(payload value.Value) value.Value {
 	status := i.status()
-	if status != http.StatusOK && i.isSDK() {
-		return i.sdkResult(nil, false)
-	}
 	if status != http.StatusOK {
 		payload = value.Null{}
 	}
 	headers := []service.Header{{Name: "Connection", Value: "keep-alive"}, {Name: "Date", Value: i.date}}
 	result, length := value.NewBuilder(5), 0
 	if status == http.StatusOK {
-		version := i.version()
+		version := function.ExecutedVersion(i.arn)
 		result.SetString("ExecutedVersion", version)
 		length = payload.Size()
 		headers = append(headers, service.Header{Name: "Content-Type", Value: "application/json"}, service.Header{Name: "X-Amz-Executed-Version", Value: version})

@@ -105,7 +105,7 @@ func actionInput(shape *api.Shape, request value.Value) (*value.Object, error) {
 		switch {
 		case v == nil && member.Required:
 			broken = "not be null"
-		case isText && float64(utf8.RuneCountInString(text)) > member.Shape.Max:
+		case float64(utf8.RuneCountInString(text)) > member.Shape.Max:
 			broken = fmt.Sprintf("have length less than or equal to %.0f", member.Shape.Max)
 		case member.Name == "input" || member.Name == "output":
 			if _, err := value.Parse(text); isText && err != nil {
@@ -124,8 +124,7 @@ func actionInput(shape *api.Shape, request value.Value) (*value.Object, error) {
 
 // sendToken needs no turn of the loop, so it is answered even after the Task has stopped waiting.
 func (a *functionAPI) sendToken(action string, input value.Value) error {
-	token, _ := value.AsString(value.Field(input, "TaskToken"))
-	if refusal := a.router.Tokens.Send(token, callbackReply(action, input)); refusal != nil {
+	if refusal := a.router.Tokens.Send(textOf(input, "TaskToken"), callbackReply(action, input)); refusal != nil {
 		return refusal
 	}
 	return nil
@@ -140,7 +139,7 @@ func (a *functionAPI) onLoop(ctx context.Context, state *asl.State, input value.
 	a.call.Proxy(state, input, func(call *engine.Call) {
 		respond := a.router.stepFunctions
 		if state.Task.Action == "startSyncExecution" {
-			respond = a.router.startApart
+			respond = a.router.startInOwnRun
 		}
 		reply, err := respond(call)
 		answered <- answer{reply, err}
@@ -155,18 +154,17 @@ func (a *functionAPI) onLoop(ctx context.Context, state *asl.State, input value.
 	}
 }
 
-// startApart answers startSyncExecution with a run of its own. The caller's loop is
+// startInOwnRun answers startSyncExecution with a run of its own. The caller's loop is
 // waiting for the function, so a child on that loop could not get past its first Task.
-func (r *Router) startApart(call *engine.Call) (engine.Reply, error) {
-	child := Child{Input: documentOrEmpty(value.Field(call.Input, "Input")), ExpressOnly: true}
-	child.MachineARN, child.Name = parameter(call, "StateMachineArn"), parameter(call, "Name")
+func (r *Router) startInOwnRun(call *engine.Call) (engine.Reply, error) {
+	child := childOf(call)
 	var request engine.Request
 	_, err := r.Host.StartExecution(call, child, func(found engine.Request) (*engine.Execution, error) {
 		request = found
 		return nil, nil
 	})
 	if err != nil {
-		return ownReply(call, nil, err)
+		return r.startFailure(call, child, err)
 	}
 	seed := fnv.New64a()
 	seed.Write([]byte(call.NewID()))

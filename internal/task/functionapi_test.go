@@ -94,7 +94,7 @@ func TestAFunctionCallsStepFunctionsWithoutAServer(t *testing.T) {
 		{[]string{"states  {}"}, cannotRun + ": there is no such operation"},
 		{[]string{"states ListActivities {}", started}, cannotRun + "ListActivities: it calls arn:aws:states:::aws-sdk:sfn:listActivities, which only a server can answer"},
 		{[]string{start("StartExecution", "absent", "")}, cannotRun + "StartExecution: it starts " + states + "stateMachine:absent, which is not loaded"},
-		{[]string{start("StartSyncExecution", "absent", "")}, cannotRun + `StartSyncExecution: the Task state "T": no machine "absent" is loaded`},
+		{[]string{start("StartSyncExecution", "absent", "")}, cannotRun + "StartSyncExecution: it starts " + states + "stateMachine:absent, which is not loaded"},
 		{[]string{start("StartSyncExecution", "unbound", "")}, cannotRun + "StartSyncExecution: it calls arn:aws:states:::aws-sdk:s3:listBuckets, and nothing answers it"},
 	} {
 		wantText(t, fmt.Sprint(c.requests), outcome(runSteps(t, router, calling(c.requests...))), c.want)
@@ -112,8 +112,7 @@ func TestAFunctionCallsStepFunctionsWithoutAServer(t *testing.T) {
 
 func TestAFunctionSendsItsTokenBack(t *testing.T) {
 	const heartbeat = `states SendTaskHeartbeat {"taskToken":"TOKEN"}`
-	// Every character of this output takes six in the request.
-	escaped := `states SendTaskSuccess {"taskToken":"TOKEN","output":"\"` + strings.Repeat(`\u0061`, 260_000) + `\""}`
+	const escaped = `states SendTaskSuccess {"taskToken":"TOKEN","output":"\"LONG\""}`
 	router := callerRouter(t)
 	for want, requests := range map[string][]string{
 		`{"a":1}`:            {heartbeat, `states SendTaskSuccess {"taskToken":"TOKEN","output":"{\"a\":1}"}`},

@@ -118,28 +118,24 @@ func newInvocation(call *engine.Call) *invocation {
 	if call.State.Task.Form == asl.Function {
 		return &invocation{call: call, arn: call.State.Task.ARN, payload: call.Input}
 	}
-	reference := parameter(call, "FunctionName")
-	name, qualifier := arn.FunctionName(reference)
-	target, isARN := arn.Parse(reference)
-	if !isARN {
-		request := call.Execution.Request()
-		target = arn.New("lambda", request.Region, request.Account, "")
-	}
-	target.Resource = strings.TrimSuffix("function:"+name+":"+cmp.Or(qualifier, parameter(call, "Qualifier")), ":")
+	request := call.Execution.Request()
+	target := function.InvokedARN(parameter(call, "FunctionName"), parameter(call, "Qualifier"), request.Region, request.Account)
 	return &invocation{
-		call: call, arn: target.String(), payload: LambdaPayload(call.Input),
+		call: call, arn: target, payload: lambdaPayload(call.Input),
 		kind: cmp.Or(parameter(call, "InvocationType"), "RequestResponse"), requestID: call.NewID(), date: httpDate(call),
 	}
 }
 
-// LambdaPayload returns the event that a function gets from lambda:invoke's parameters.
-func LambdaPayload(parameters value.Value) value.Value {
+// lambdaPayload returns the event that a function gets from lambda:invoke's parameters.
+func lambdaPayload(parameters value.Value) value.Value {
 	return documentOrEmpty(value.Field(parameters, "Payload"))
 }
 
 // parameter returns a member of the call's input if it is a string.
-func parameter(call *engine.Call, name string) string {
-	text, _ := value.AsString(value.Field(call.Input, name))
+func parameter(call *engine.Call, name string) string { return textOf(call.Input, name) }
+
+func textOf(object value.Value, name string) string {
+	text, _ := value.AsString(value.Field(object, name))
 	return text
 }
 
@@ -181,7 +177,7 @@ func documentOrEmpty(v value.Value) value.Value {
 
 func (i *invocation) run(ctx context.Context) (engine.Reply, error) {
 	if i.kind == "DryRun" {
-		return engine.Reply{Output: i.envelope(nil)}, nil
+		return engine.Reply{Output: i.emptyResult()}, nil
 	}
 	if i.isAsync() {
 		engine.Queued(ctx) // On AWS the Task does not wait for the function, so no timeout may count it.
@@ -199,7 +195,7 @@ func (i *invocation) run(ctx context.Context) (engine.Reply, error) {
 	}
 	switch {
 	case i.isAsync(): // The Task succeeds whether or not the function does.
-		return engine.Reply{Output: i.envelope(nil)}, nil
+		return engine.Reply{Output: i.emptyResult()}, nil
 	case failed && i.isSDK(): // This Task succeeds, and reports the function's error in its result.
 		return engine.Reply{Output: i.sdkResult(failure.Payload, true), Delay: failure.Timeout}, nil
 	case i.isSDK():

@@ -36,7 +36,8 @@ func TestMain(m *testing.M) {
 }
 
 // sdkCalls is the event of callServices. Each request is "SERVICE OPERATION BODY", where
-// the operation may be a path, and the word TOKEN in the body stands for the Token.
+// the operation may be a path. In the body, the word TOKEN stands for the Token,
+// and LONG for almost the longest text that a Task may return, with every character escaped.
 type sdkCalls struct {
 	Token    string
 	Requests []string
@@ -49,8 +50,9 @@ func callServices(calls sdkCalls) (last string, _ error) {
 	if !strings.HasPrefix(endpoint, "http://127.0.0.1:") {
 		return "", fmt.Errorf("the endpoint %q is not on this machine", endpoint)
 	}
+	words := strings.NewReplacer("TOKEN", calls.Token, "LONG", strings.Repeat(`\u0061`, 260_000))
 	for _, text := range calls.Requests {
-		parts := strings.SplitN(strings.ReplaceAll(text, "TOKEN", calls.Token), " ", 3)
+		parts := strings.SplitN(words.Replace(text), " ", 3)
 		request, _ := http.NewRequest(http.MethodPost, endpoint, strings.NewReader(parts[2]))
 		if strings.HasPrefix(parts[1], "/") {
 			request.URL.Path = parts[1]

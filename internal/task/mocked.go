@@ -20,15 +20,11 @@ import (
 
 // Input returns what the receiver of a task's parameters sees: for lambda:invoke, the Payload.
 func Input(state *asl.State, parameters value.Value) value.Value {
-	if hasEnvelope(&state.Task.Resource) {
-		return LambdaPayload(parameters)
+	if state.Task.Service == "lambda" { // The aws-sdk form is mocked as any other service is.
+		return lambdaPayload(parameters)
 	}
 	return parameters
 }
-
-// hasEnvelope reports whether a resource is the optimised lambda:invoke, which wraps
-// a function's event and response. The aws-sdk form is mocked as any other service is.
-func hasEnvelope(r *asl.Resource) bool { return callsFunction(r) && r.Service == "lambda" }
 
 func (r *Router) mocked(call *engine.Call, m *mock.Mock) (engine.Reply, error) {
 	chosen, err := m.Choose(call, Input(call.State, call.Input))
@@ -59,29 +55,29 @@ func (r *Router) mocked(call *engine.Call, m *mock.Mock) (engine.Reply, error) {
 
 func mockedReply(call *engine.Call, chosen mock.Reply) engine.Reply {
 	reply := engine.Reply{Delay: chosen.After, Submitted: chosen.Submitted, Event: chosen.Event}
-	resource := &call.State.Task.Resource
 	switch {
 	case chosen.Hang, chosen.MissHeartbeat:
 		reply.Output, reply.Delay, reply.Silent = value.Null{}, engine.Forever, chosen.MissHeartbeat
 	case isUnseenFunctionError(call, chosen):
-		reply.Output = LambdaEnvelope(call, nil)
+		reply.Output = newInvocation(call).emptyResult()
 	case chosen.IsFailure():
 		reply.Failure = &engine.Failure{Name: chosen.Error, Cause: chosen.Cause}
 	case chosen.Result != nil:
 		reply.Output = chosen.Result
-	case hasEnvelope(resource) && resource.Pattern == asl.RequestResponse:
-		reply.Output = LambdaEnvelope(call, chosen.Return)
+	case HasEnvelope(call.State):
+		reply.Output = newInvocation(call).envelope(chosen.Return)
 	default:
 		reply.Output = chosen.Return
 	}
-	return withResultRules(call.State.Task, reply)
+	return withResultRules(call.State, reply)
 }
 
 // withResultRules turns a mocked success into a failure if the same response would fail a real call.
-func withResultRules(task *asl.Task, reply engine.Reply) engine.Reply {
+func withResultRules(state *asl.State, reply engine.Reply) engine.Reply {
+	task := state.Task
 	var failure *engine.Failure
 	if task.Pattern == asl.RequestResponse {
-		failure = cmp.Or(service.CheckResponse(&task.Resource, reply.Output), functionError(task, reply.Output))
+		failure = cmp.Or(service.CheckResponse(&task.Resource, reply.Output), functionError(state, reply.Output))
 	} else if refused := service.CheckResponse(&task.Resource, reply.Submitted); refused != nil {
 		return engine.Reply{Failure: refused, Event: history.TaskSubmitFailed}
 	} else if task.OutcomePattern != asl.WaitForTaskToken { // A job that has the token may send back anything.
@@ -96,22 +92,21 @@ func withResultRules(task *asl.Task, reply engine.Reply) engine.Reply {
 // isUnseenFunctionError reports whether a reply is the function's own error in a lambda:invoke
 // that does not wait for the function. Such a Task succeeds, and only Lambda itself can fail it.
 func isUnseenFunctionError(call *engine.Call, chosen mock.Reply) bool {
-	task := call.State.Task
-	if chosen.Error == nil || chosen.Event != 0 || !hasEnvelope(&task.Resource) || task.Pattern != asl.RequestResponse {
+	if chosen.Error == nil || chosen.Event != 0 || !HasEnvelope(call.State) {
 		return false
 	}
 	prefix, _, _ := strings.Cut(*chosen.Error, ".")
-	return parameter(call, "InvocationType") == "Event" && prefix != "Lambda" && prefix != "States"
+	kind := parameter(call, "InvocationType")
+	return (kind == "Event" || kind == "DryRun") && prefix != "Lambda" && prefix != "States"
 }
 
 // functionError returns the failure of a lambda:invoke whose envelope says that the function failed, or nil.
-func functionError(task *asl.Task, result value.Value) *engine.Failure {
-	if !hasEnvelope(&task.Resource) || value.Field(result, "FunctionError") == nil {
+func functionError(state *asl.State, result value.Value) *engine.Failure {
+	if !HasEnvelope(state) || value.Field(result, "FunctionError") == nil {
 		return nil
 	}
-	payload := LambdaPayload(result)
-	name, _ := value.AsString(value.Field(payload, "errorType"))
-	return (&function.Error{Type: name, Payload: value.Bytes(payload)}).Failure()
+	payload := lambdaPayload(result)
+	return (&function.Error{Type: textOf(payload, "errorType"), Payload: value.Bytes(payload)}).Failure()
 }
 
 // submitted gives a .sync or callback task the first response that a mock may leave out.

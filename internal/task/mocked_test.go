@@ -39,6 +39,7 @@ func TestWhatAMocksReplyBecomes(t *testing.T) {
 		{invoke(""), mock.Reply{Error: new("Mine"), Cause: new("why")}, "0 Mine: why"},
 		{invoke(""), mock.Reply{Result: crashed}, "0 Mine: "},
 		{invoke(event), mock.Reply{Error: new("Mine")}, `0 {"Payload":null,`},
+		{invoke(`,"InvocationType":"DryRun"`), mock.Reply{Error: new("Mine")}, `0 {"Payload":null,`},
 		{invoke(event), mock.Reply{Error: new("Lambda.ServiceException")}, "0 Lambda.ServiceException"},
 		{invoke(event), mock.Reply{Error: new("Mine"), Event: history.TaskStartFailed}, "0 Mine"},
 		{invoke(event), mock.Reply{Error: new("States.Timeout")}, "0 States.Timeout"},

@@ -61,7 +61,7 @@ func (m *MockedStorage) reply(chosen func(*asl.Map) bool) (*asl.State, *mock.Rep
 		left := m.failures[state]
 		for i := range replies {
 			left -= max(replies[i].Times, 1)
-			if left < 0 || !replies[i].IsFailure() || i == len(replies)-1 {
+			if left < 0 || i == len(replies)-1 {
 				return state, &replies[i]
 			}
 		}
@@ -101,11 +101,6 @@ func (m *MockedStorage) Read(ctx context.Context, reader *asl.Reader, arguments 
 		items.left = m.Replies[state][i].Return.(*value.Array).Items()
 	}
 	return items, nil
-}
-
-func textOf(object value.Value, name string) string {
-	text, _ := value.AsString(value.Field(object, name))
-	return text
 }
 
 type mockedItems struct {

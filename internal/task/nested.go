@@ -39,9 +39,15 @@ func StartsExecution(r *asl.Resource) bool {
 	return (r.Service == "states" || r.Service == sfnService) && strings.HasPrefix(r.Action, "start")
 }
 
+func childOf(call *engine.Call) Child {
+	return Child{
+		MachineARN: parameter(call, "StateMachineArn"), Name: parameter(call, "Name"),
+		Input: documentOrEmpty(value.Field(call.Input, "Input")), ExpressOnly: call.State.Task.Action == "startSyncExecution",
+	}
+}
+
 func (r *Router) startExecution(call *engine.Call) (engine.Reply, error) {
-	child := Child{Input: documentOrEmpty(value.Field(call.Input, "Input")), ExpressOnly: call.State.Task.Action == "startSyncExecution"}
-	child.MachineARN, child.Name = parameter(call, "StateMachineArn"), parameter(call, "Name")
+	child := childOf(call)
 	if child.MachineARN == "" {
 		return engine.Reply{}, invalidParameters(call, "The field 'StateMachineArn' is required but was missing")
 	}
@@ -57,7 +63,8 @@ func (r *Router) startExecution(call *engine.Call) (engine.Reply, error) {
 	isNew := false
 	execution, err := r.Host.StartExecution(call, child, func(request engine.Request) (*engine.Execution, error) {
 		isNew = true
-		if hostOnEnd := request.OnEnd; waits {
+		if waits {
+			hostOnEnd := request.OnEnd
 			request.OnEnd = func(e *engine.Execution) {
 				if hostOnEnd != nil {
 					hostOnEnd(e)
@@ -67,23 +74,13 @@ func (r *Router) startExecution(call *engine.Call) (engine.Reply, error) {
 		}
 		return call.StartChild(request, manages)
 	})
-	if missing, ok := errors.AsType[*NotLoadedError](err); ok {
-		problem := "starts " + child.MachineARN + ", which is not loaded"
-		if missing.Suggestion != "" {
-			problem += " (" + missing.Suggestion + ")"
-		}
-		return engine.Reply{}, r.unanswered(call, "", problem, "list its definition in lockstep.yaml")
-	}
 	if err == nil && waits && !isNew {
 		err = fmt.Errorf("it would wait for %s, which another task started with the same name and input; that is not supported", execution.ARN())
 	}
-	requestID := call.NewID()
-	if refusal, ok := errors.AsType[*ServiceError](err); ok {
-		err = refusal.refusal(requestID)
-	}
 	if err != nil {
-		return serviceReply(call, nil, err)
+		return r.startFailure(call, child, err)
 	}
+	requestID := call.NewID()
 	started := new(value.Builder).SetString("ExecutionArn", execution.ARN())
 	switch {
 	case child.ExpressOnly:
@@ -99,6 +96,18 @@ func (r *Router) startExecution(call *engine.Call) (engine.Reply, error) {
 		return engine.Reply{Submitted: started.Object(), Pending: true}, nil
 	}
 	return engine.Reply{Output: started.Object()}, nil
+}
+
+// startFailure answers a call whose child could not be started.
+func (r *Router) startFailure(call *engine.Call, child Child, err error) (engine.Reply, error) {
+	if missing, ok := errors.AsType[*NotLoadedError](err); ok {
+		problem := "starts " + child.MachineARN + ", which is not loaded"
+		if missing.Suggestion != "" {
+			problem += " (" + missing.Suggestion + ")"
+		}
+		return engine.Reply{}, r.unanswered(call, "", problem, "list its definition in lockstep.yaml")
+	}
+	return ownReply(call, nil, err)
 }
 
 // childReply is the child's description, as the result or as the cause of States.TaskFailed.

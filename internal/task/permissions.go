@@ -39,7 +39,7 @@ type Permissions struct {
 	permitted map[request]bool
 }
 
-type request struct{ role, action, resource string }
+type request struct{ role, action, resource, qualifier string }
 
 // NewPermissions returns nil if no template gives the definition a role. It reads nothing until a call is made.
 func NewPermissions(d *source.Definition, m *asl.Machine) *Permissions {
@@ -123,14 +123,15 @@ func (p *Permissions) refusal(call *engine.Call) *engine.Failure {
 	return cmp.Or(service.Failure(&state.Task.Resource, refused), engine.Fail(engine.ErrorTaskFailed, refused.Message))
 }
 
-// firstDenial is Role.FirstDenial, but remembers what was not denied.
+// firstDenial is Role.FirstDenial, but remembers what was not denied. A need with
+// condition keys is judged each time, because the key of the map leaves them out.
 func (p *Permissions) firstDenial(role *iam.Role, needs []iam.Need) *iam.Denial {
 	for i, need := range needs {
-		key := request{role.ARN, need.Action, need.Resource}
+		key := request{role.ARN, need.Action, need.Resource, need.Qualifier}
 		p.mutex.Lock()
 		known := p.permitted[key]
 		p.mutex.Unlock()
-		if known && need.Context == nil || need.Use != iam.ToCall {
+		if (known && need.Context == nil) || need.Use != iam.ToCall {
 			continue
 		}
 		if denial := role.FirstDenial(needs[i : i+1]); denial != nil {
@@ -166,24 +167,21 @@ func (r *Router) AuthorizeMap(state *asl.State, part engine.MapPart, arguments v
 	if p == nil {
 		return nil
 	}
-	name, from, needs := asl.ErrorRuntime, "sfn", iam.MapRunNeeds(p.name, state.Map.Label)
+	from, needs, fail := "Sfn", iam.MapRunNeeds(p.name, state.Map.Label), engine.RuntimeFailure
 	switch part {
 	case engine.MapReader:
-		name, from, needs = engine.ErrorItemReader, "s3", source.ReaderNeeds(state.Map.Reader, arguments)
+		from, needs = "S3", source.ReaderNeeds(state.Map.Reader, arguments)
+		fail = func(cause string) *engine.Failure { return engine.Fail(engine.ErrorItemReader, cause) }
 	case engine.MapWriter:
-		name, from, needs = engine.ErrorResultWriter, "s3", iam.WriterNeeds(arguments)
+		from, needs = "S3", iam.WriterNeeds(arguments)
+		fail = func(cause string) *engine.Failure { return engine.Fail(engine.ErrorResultWriter, cause) }
 	case engine.MapChildren:
 	}
-	var cause string
 	if !p.trusted() {
-		cause = p.role().UntrustedCause()
-	} else if denial := p.firstDenial(p.role(), needs); denial != nil {
-		cause = service.Cause(strings.ToUpper(from[:1])+from[1:], p.response(denial, api.FindService(from), ""))
-	} else {
-		return nil
+		return fail(p.role().UntrustedCause())
 	}
-	if part == engine.MapChildren {
-		return engine.RuntimeFailure(cause)
+	if denial := p.firstDenial(p.role(), needs); denial != nil {
+		return fail(service.Cause(from, p.response(denial, api.FindService(strings.ToLower(from)), "")))
 	}
-	return engine.Fail(name, cause)
+	return nil
 }

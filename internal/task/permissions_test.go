@@ -30,7 +30,7 @@ func deploy(t *testing.T, trusted, statements, states string) (*asl.Machine, *ta
 		"Table":{"Type":"AWS::DynamoDB::Table","Properties":{"TableName":"b"}},
 		"Bucket":{"Type":"AWS::S3::Bucket","Properties":{"BucketName":"b"}},
 		"F":{"Type":"AWS::Lambda::Function","Properties":{"FunctionName":"F"}},
-		"M":{"Type":"AWS::StepFunctions::StateMachine","Properties":{"RoleArn":{"Fn::GetAtt":["Own","Arn"]},"Definition":{"StartAt":"T","States":{` + states + `}}}}}}`})
+		"M":{"Type":"AWS::StepFunctions::StateMachine","Properties":{"StateMachineName":"M","RoleArn":{"Fn::GetAtt":["Own","Arn"]},"Definition":{"StartAt":"T","States":{` + states + `}}}}}}`})
 	definition, err := source.Load(filepath.Join(dir, "template.json"), source.Options{})
 	if err != nil {
 		t.Fatal(err)
@@ -67,6 +67,7 @@ const (
 
 func TestARoleIsEnforcedCallByCall(t *testing.T) {
 	const (
+		own          = "arn:aws:states:us-east-1:123456789012:stateMachine:M"
 		other        = "arn:aws:iam::123456789012:role/Other"
 		tableDenied  = "DynamoDB.AmazonDynamoDBException: " + denied + "dynamodb:GetItem on resource: " + tables + "b … Status Code: 400; Error Code: AccessDeniedException; Request ID: …-…-…"
 		cannotAssume = "States.TaskFailed: The role arn:aws:iam::123456789012:role/Own is not authorized to assume the task state's role, " + other + "."
@@ -85,6 +86,8 @@ func TestARoleIsEnforcedCallByCall(t *testing.T) {
 		{"a computed table", "states", allow("dynamodb:GetItem", tables+"a"), computed, []string{"a", "allowed", "b", tableDenied, "a", "allowed"}},
 		{"all tables but one", "states", allow("*", "*") + "," + deny("*", tables+"b"), computed, []string{"a", "allowed", "b", tableDenied}},
 		{"a condition", "states", onlyPublic, listing, []string{"public", "allowed", "private", "S3.S3Exception: " + denied + "s3:ListBucket…"}},
+		{"an alias", "states", allow("states:*", own+":live"), taskOf("states:startExecution", `"StateMachineArn.$":"$"`),
+			[]string{own + ":live", "allowed", own, "StepFunctions.…: " + denied + "states:StartExecution…"}},
 		{"a function's ARN", "states", allow("s3:*", "*"), `"Type":"Task","Resource":"arn:aws:lambda:us-east-1:123456789012:function:F"`,
 			[]string{"", "Lambda.AWSLambdaException: " + denied + "lambda:InvokeFunction…(Service: Lambda, Status Code: 403, …"}},
 		{"a job that cannot be stopped", "states", allow("glue:StartJobRun", "*"), taskOf("glue:startJobRun.sync", `"JobName.$":"$"`), []string{"j", "allowed"}},

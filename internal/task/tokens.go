@@ -101,12 +101,9 @@ func isCallback(action string) bool {
 func callbackReply(action string, parameters value.Value) *engine.Reply {
 	switch action {
 	case "sendTaskSuccess":
-		output := value.Field(parameters, "Output")
-		if given := value.OptionalString(parameters, "Output"); given != nil {
-			output = responseValue([]byte(*given))
-		}
-		if output == nil {
-			output = value.Null{}
+		output := value.Field(parameters, "Output") // It is required, so it has been checked.
+		if text, ok := value.AsString(output); ok {
+			output = responseValue([]byte(text))
 		}
 		return &engine.Reply{Output: output}
 	case "sendTaskFailure":

@@ -2,6 +2,7 @@ package task
 
 import (
 	"fmt"
+	"net/http"
 	"net/http/httptest"
 	"strconv"
 	"strings"
@@ -63,7 +64,7 @@ func TestAFunctionWhoseTaskHasEndedCanOnlySendTokens(t *testing.T) {
 		"SendTaskHeartbeat": `{"__type":"InvalidToken","message":"Invalid Token: 'Invalid token'"}`,
 		"DescribeExecution": `{"__type":"UnknownOperationException","message":"its Task has ended"}`,
 	} {
-		request, response := httptest.NewRequest("POST", "/", strings.NewReader(`{"taskToken":"t","executionArn":"e"}`)), httptest.NewRecorder()
+		request, response := httptest.NewRequest(http.MethodPost, "/", strings.NewReader(`{"taskToken":"t","executionArn":"e"}`)), httptest.NewRecorder()
 		request.Header.Set("X-Amz-Target", "AWSStepFunctions."+operation)
 		api.ServeHTTP(response, request)
 		if response.Body.String() != want {

@@ -37,6 +37,11 @@ func setShape(key string, shape *Shape) change {
 	}
 }
 
+// within makes changes to the structure that a member is.
+func within(key string, changes ...change) change {
+	return func(s *Shape) { setShape(key, edit(s.mustHave(key).Shape, changes...))(s) }
+}
+
 // add appends a copy of another structure's member.
 func add(member *Member) change {
 	return func(s *Shape) { s.Members = append(s.Members, new(*member)) }

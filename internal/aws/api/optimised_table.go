@@ -84,12 +84,14 @@ var optimisedServices = sync.OnceValue(func() []optimisedService {
 		{name: "elasticmapreduce", model: "emr", errorPrefix: "EMR", genericError: "AmazonElasticMapReduceException", actions: []optimisedAction{
 			{
 				name: "createCluster", operation: "RunJobFlow", sync: true, poll: "DescribeCluster",
-				result: []change{rename("JobFlowId", "ClusterId")}, syncResult: []change{texts("ClusterId"), require("ClusterId"), allowMetadata},
+				result:     []change{rename("JobFlowId", "ClusterId")},
+				syncResult: []change{texts("ClusterId"), require("ClusterId"), clusterEnds("WAITING", "TERMINATED", "TERMINATED_WITH_ERRORS"), allowMetadata},
 			},
 			{name: "setClusterTerminationProtection", operation: "SetTerminationProtection", parameters: []change{single("JobFlowIds", "ClusterId")}},
 			{
 				name: "terminateCluster", operation: "TerminateJobFlows", sync: true, poll: "DescribeCluster",
-				parameters: []change{single("JobFlowIds", "ClusterId")}, syncResult: []change{texts("ClusterId"), allowMetadata},
+				parameters: []change{single("JobFlowIds", "ClusterId")},
+				syncResult: []change{texts("ClusterId"), clusterEnds("TERMINATED", "TERMINATED_WITH_ERRORS"), allowMetadata},
 			},
 			{
 				name: "addStep", operation: "AddJobFlowSteps", sync: true, poll: "DescribeStep",
@@ -160,3 +162,8 @@ var optimisedServices = sync.OnceValue(func() []optimisedService {
 
 // freeForm is for a result whose members AWS does not document.
 func freeForm(s *Shape) { *s = *newShape(Document) }
+
+// clusterEnds limits an EMR cluster's state to those at which its Task stops waiting. A typical result has the first.
+func clusterEnds(states ...string) change {
+	return within("Cluster", within("Status", setShape("State", enum(states...))))
+}

@@ -18,6 +18,7 @@ import (
 var successes = []string{
 	"SUCCEEDED", "SUCCESS", "SUCCESSFUL", "COMPLETED", "COMPLETE", "CREATE_COMPLETE", "FINISHED", "DONE",
 	"AVAILABLE", "ACTIVE", "READY", "INSERVICE", "IN_SERVICE", "ENABLED", "OK", "RUNNING",
+	"EssentialContainerExited", // This is the StopCode of an ECS task that ran to its end.
 }
 
 // wellKnownTexts are for members whose meaning their shape does not tell. Those

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/lockstep-sfn/lockstep/internal/lazy"
 	"github.com/lockstep-sfn/lockstep/internal/source"
 	"github.com/lockstep-sfn/lockstep/internal/value"
 )
@@ -42,7 +43,7 @@ func (h *Host) bundle(ctx context.Context, f *source.Function, dir string) (stri
 	return "", buildError(f.Code.Path, err)
 }
 
-var unresolvedPackage = lazyRegexp(`Could not resolve "((?:@[^/"]+/)?[^./"][^/"]*)`)
+var unresolvedPackage = lazy.Regexp(`Could not resolve "((?:@[^/"]+/)?[^./"][^/"]*)`)
 
 // findEsbuild returns the project's esbuild program, or else the one on PATH, or "".
 func findEsbuild(f *source.Function) string {
@@ -91,7 +92,7 @@ func esbuildArguments(f *source.Function, dir string) ([]string, error) {
 	return args, nil
 }
 
-var wordBoundary = lazyRegexp(`([a-z])([A-Z])`)
+var wordBoundary = lazy.Regexp(`([a-z])([A-Z])`)
 
 // entryFile adds the extension that an entry point may leave out.
 func entryFile(dir, entry string) (string, error) {

@@ -163,6 +163,15 @@ func builtIsCurrent(code source.Code) bool {
 	return current
 }
 
+// builtDirs returns the folder that `sam build` made, if there is one. Even an old build has the dependencies.
+func builtDirs(code source.Code) []string {
+	if code.Built == "" {
+		return nil
+	}
+	built, _ := filepath.Abs(code.Built) // It fails only without a working directory.
+	return []string{built}
+}
+
 // mount is a local folder whose files Lambda would have at a path such as /opt.
 type mount struct{ onLambda, here string }
 
@@ -178,11 +187,13 @@ func (h *Host) layers(f *source.Function, languageDir string) (mounts []mount, e
 			return nil, fmt.Errorf("a layer of the function %q: %w", f.Name, err)
 		}
 		found := []mount{m}
-		if strings.HasPrefix(layer.BuildMethod, languageDir) && !builtIsCurrent(layer.Code) {
-			found[0].onLambda += "/" + languageDir // `sam build` would move the files there.
-		}
-		if built, _ := filepath.Abs(layer.Code.Built); layer.Code.Built != "" && !builtIsCurrent(layer.Code) {
-			found = append(found, mount{"/opt", built}) // An old build still has the dependencies.
+		if !builtIsCurrent(layer.Code) {
+			if strings.HasPrefix(layer.BuildMethod, languageDir) {
+				found[0].onLambda += "/" + languageDir // `sam build` would move the files there.
+			}
+			for _, built := range builtDirs(layer.Code) {
+				found = append(found, mount{"/opt", built})
+			}
 		}
 		mounts = append(found, mounts...)
 	}

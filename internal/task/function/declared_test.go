@@ -13,6 +13,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/lockstep-sfn/lockstep/internal/lazy"
 	"github.com/lockstep-sfn/lockstep/internal/source"
 	"github.com/lockstep-sfn/lockstep/internal/task/function/esbuild"
 	"github.com/lockstep-sfn/lockstep/internal/testenv"
@@ -296,7 +297,7 @@ func TestLogsHaveLambdasFormatAndAnotherVersionIsNotedOnce(t *testing.T) {
 		f := declare(t, newHost(t, Options{Logs: &logs, Warn: func(err error) { warnings = append(warnings, err) }}), runtime, "", c.files)
 		outcome(t, f)
 		outcome(t, f)
-		if !lazyRegexp(`^(Test \| ` + c.line + `\n){2}$`)().Match(logs.Bytes()) {
+		if !lazy.Regexp(`^(Test \| ` + c.line + `\n){2}$`)().Match(logs.Bytes()) {
 			t.Errorf("%s logged %q", runtime, logs.String())
 		}
 		if len(warnings) != 1 || !strings.Contains(warnings[0].Error(), "functions for "+runtime+" run here on ") {

@@ -9,16 +9,19 @@
 package function
 
 import (
+	"cmp"
 	"context"
 	"encoding/binary"
 	"fmt"
 	"io"
 	"math/rand/v2"
 	"net/http"
+	"strings"
 	"time"
 
 	"github.com/google/uuid"
 
+	"github.com/lockstep-sfn/lockstep/internal/aws/arn"
 	"github.com/lockstep-sfn/lockstep/internal/engine"
 )
 
@@ -35,6 +38,26 @@ type Function interface {
 	// which the caller owns. The error is an *Error if the function failed. Any
 	// other error means that ctx ended or the function could not be run.
 	Invoke(ctx context.Context, arn string, payload []byte) ([]byte, error)
+}
+
+// InvokedARN returns the ARN that Lambda's Invoke calls, given its FunctionName and Qualifier.
+// The region and the account apply unless the FunctionName is a whole ARN.
+func InvokedARN(reference, qualifier, region, account string) string {
+	target, isARN := arn.Parse(reference)
+	if !isARN {
+		target = arn.New("lambda", region, account, "")
+	}
+	name, ownQualifier := arn.FunctionName(reference)
+	return target.With(strings.TrimSuffix("function:"+name+":"+cmp.Or(ownQualifier, qualifier), ":")).String()
+}
+
+// ExecutedVersion returns the version that runs under an ARN. Which one an alias names is not known here.
+func ExecutedVersion(invokedARN string) string {
+	_, qualifier := arn.FunctionName(invokedARN)
+	if qualifier == "" || strings.Trim(qualifier, "0123456789") != "" {
+		return "$LATEST"
+	}
+	return qualifier
 }
 
 // Caller connects an invocation to the run that makes it. Every field may be zero.

@@ -18,16 +18,14 @@ import (
 	"github.com/lockstep-sfn/lockstep/internal/lazy"
 )
 
-var lazyRegexp = lazy.Regexp
-
 // awsHosts is a regular expression, in both Go and JavaScript, for the host names of AWS's services.
 const awsHosts = `(^|\.)(amazonaws\.(com|com\.cn|eu)|api\.aws|on\.aws|amazonwebservices\.com\.cn)\.?$`
 
 var (
 	// The scope of a signature is KEY/DATE/REGION/SERVICE/aws4_request.
-	signatureScope = lazyRegexp(`/([^/]+)/aws4_request`)
-	invokePath     = lazyRegexp(`^/2015-03-31/functions/([^/]+)/invocations$`)
-	bucketHost     = lazyRegexp(`^(.+)\.s3[.-]`)
+	signatureScope = lazy.Regexp(`/([^/]+)/aws4_request`)
+	invokePath     = lazy.Regexp(`^/2015-03-31/functions/([^/]+)/invocations$`)
+	bucketHost     = lazy.Regexp(`^(.+)\.s3[.-]`)
 )
 
 // ErrNoEndpoint is the Cause of the problem that a function has called a service which has no endpoint.
@@ -91,12 +89,13 @@ func (g *gateway) invoke(w http.ResponseWriter, r *http.Request, caller *Caller)
 	if path == nil {
 		return false
 	}
-	name, qualifier := arn.FunctionName(path[1])
+	target := InvokedARN(path[1], r.URL.Query().Get("Qualifier"), g.region, arn.DefaultAccount)
+	name, _ := arn.FunctionName(target)
 	f, err := caller.Function(name)
 	if f == nil && err == nil {
 		return false
 	}
-	kind := cmp.Or(r.Header.Get("X-Amz-Invocation-Type"), "RequestResponse")
+	kind := r.Header.Get("X-Amz-Invocation-Type")
 	var payload, response []byte
 	if err == nil {
 		payload, err = io.ReadAll(http.MaxBytesReader(w, r.Body, maxResponse))
@@ -105,9 +104,8 @@ func (g *gateway) invoke(w http.ResponseWriter, r *http.Request, caller *Caller)
 		if len(payload) == 0 {
 			payload = []byte("{}")
 		}
-		resource := strings.TrimSuffix("function:"+name+":"+cmp.Or(qualifier, r.URL.Query().Get("Qualifier")), ":")
 		ctx := WithLogs(WithCaller(r.Context(), caller), *g.output.logs.Load())
-		response, err = f.Invoke(ctx, arn.New("lambda", g.region, arn.DefaultAccount, resource).String(), payload)
+		response, err = f.Invoke(ctx, target, payload)
 	}
 	failure, failed := errors.AsType[*Error](err)
 	switch {
@@ -122,7 +120,7 @@ func (g *gateway) invoke(w http.ResponseWriter, r *http.Request, caller *Caller)
 			w.Header().Set("X-Amz-Function-Error", "Unhandled")
 			response = failure.Payload
 		}
-		w.Header().Set("X-Amz-Executed-Version", "$LATEST")
+		w.Header().Set("X-Amz-Executed-Version", ExecutedVersion(target))
 		_, _ = w.Write(response) // It fails only if the function has gone.
 	}
 	return true

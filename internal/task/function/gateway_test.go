@@ -247,6 +247,8 @@ func TestTheGatewaysWholeAnswer(t *testing.T) {
 	}{
 		{local, "lambda", invoke, "", invoked + " {} true"},
 		{local, "lambda", invoke + "?Qualifier=live", "", invoked + ":live {} true"},
+		{local, "lambda", "/2015-03-31/functions/arn:aws:lambda:us-west-2:111122223333:function:F:3/invocations", "",
+			"200 map[… X-Amz-Executed-Version:[3]] arn:aws:lambda:us-west-2:111122223333:function:F:3 {} true"},
 		{local, "lambda", "/2015-03-31/functions/Java/invocations", "", refused + `invokes another: the function \"Java\" is Java"}…`},
 		{local, "lambda", "/2015-03-31/functions/F/configuration", "", refused + "calls lambda, which has no endpoint here…"},
 		{local, "s3", invoke, "", refused + "calls s3, …"},
@@ -266,7 +268,7 @@ func TestTheGatewaysWholeAnswer(t *testing.T) {
 	dryRun := httptest.NewRequest(http.MethodPost, invoke, nil)
 	dryRun.Header = http.Header{"Authorization": {"Credential=key/20260101/us-east-1/lambda/aws4_request"}, "X-Amz-Invocation-Type": {"DryRun"}}
 	g.ServeHTTP(httptest.NewRecorder(), dryRun) // It runs nothing, and so prints nothing.
-	wantText(t, "the caller's logs", fmt.Sprint(logs), "printedprinted")
+	wantText(t, "the caller's logs", fmt.Sprint(logs), strings.Repeat("printed", 3))
 }
 
 func TestARefusedCallThatTheFunctionSurvivesIsAWarning(t *testing.T) {

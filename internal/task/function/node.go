@@ -97,11 +97,7 @@ func listsNodePackage(f *source.Function, name string) bool {
 // not: its layers', then the project's, which stand in for those that Lambda supplies.
 func nodePath(f *source.Function, layers []mount) []string {
 	dirs := slices.Concat(under(layers, "/opt/nodejs/node"+runtimeVersion(f)+"/node_modules"), under(layers, "/opt/nodejs/node_modules"))
-	owners := projectDirs(f)
-	if built, _ := filepath.Abs(f.Code.Built); f.Code.Built != "" {
-		owners = append(owners, built) // An old build still has the dependencies.
-	}
-	for _, dir := range owners {
+	for _, dir := range append(projectDirs(f), builtDirs(f.Code)...) {
 		if modules := filepath.Join(dir, "node_modules"); exists(modules) && !slices.Contains(dirs, modules) {
 			dirs = append(dirs, modules)
 		}

@@ -97,7 +97,7 @@ func (o *output) write(text []byte) {
 		}
 		o.line = append(o.line, piece...)
 		full := o.used.Add(int64(len(piece))) > maxLogBytes
-		if full || piece[len(piece)-1] == '\n' || len(o.line) > maxLogBytes {
+		if full || piece[len(piece)-1] == '\n' {
 			o.flush()
 		}
 		if full {

@@ -44,14 +44,11 @@ func (h *Host) pythonProgram(ctx context.Context, f *source.Function) (*program,
 	if err != nil {
 		return nil, err
 	}
-	var importPath []string
+	importPath := builtDirs(f.Code)
 	for dir := range strings.SplitSeq(f.Environment["PYTHONPATH"], ":") {
 		importPath = append(importPath, under(append([]mount{{"/var/task", root}}, layers...), dir)...)
 	}
 	importPath = append(importPath, under(layers, "/opt/python")...)
-	if built, _ := filepath.Abs(f.Code.Built); f.Code.Built != "" {
-		importPath = slices.Insert(importPath, 0, built) // An old build still has the dependencies.
-	}
 	p.env = append(p.env, "LOCKSTEP_IMPORT_PATH="+joinPathList(importPath))
 	p.missing = func(name string) error { return missingPythonPackage(f, python, name) }
 	if !hasPythonDependencies(f) {

@@ -14,6 +14,8 @@ import (
 	"time"
 
 	"github.com/google/uuid"
+
+	"github.com/lockstep-sfn/lockstep/internal/lazy"
 )
 
 const (
@@ -89,7 +91,7 @@ func listen(gateway http.Handler, imported func(name string)) (*runtimeAPI, erro
 	return a, nil
 }
 
-var extensionPath = lazyRegexp(`^/20\d\d-\d\d-\d\d/(extension/|logs$|telemetry$)`)
+var extensionPath = lazy.Regexp(`^/20\d\d-\d\d-\d\d/(extension/|logs$|telemetry$)`)
 
 // sentByPage reports whether a browser sent the request. A page cannot remove these
 // headers. If a hostile name was pointed at this machine, the Host header shows it.

@@ -54,7 +54,7 @@ func (r *Reply) check(state *asl.State) error {
 // Step Functions passes a required member on even if it is null, so only the service notices.
 func (m *Mock) checkCanSucceed(r *Reply, call *engine.Call) error {
 	integration := call.State.Task.API
-	if integration == nil || m.Recorded || m.Response != "" || r.Real || r.Return == nil && r.Result == nil && !r.Typical {
+	if integration == nil || m.Recorded || m.Response != "" || r.Real || (r.Return == nil && r.Result == nil && !r.Typical) {
 		return nil
 	}
 	if key := integration.NullRequired(call.Input); key != "" {

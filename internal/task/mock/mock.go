@@ -189,7 +189,7 @@ func (m *Mock) Position() document.Position {
 
 // problem says which mock an error is about.
 func (m *Mock) problem(err error) error {
-	if m.Position().File == "" {
+	if m.Position().File == "" { // A Go test's own error may have several lines, which a Problem would escape.
 		return fmt.Errorf("the mock %q: %w", m.Name, err)
 	}
 	return document.Problem{Position: m.Position(), Message: fmt.Sprintf("the mock %q: %v", m.Name, err), Cause: err}

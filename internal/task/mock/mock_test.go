@@ -209,7 +209,7 @@ func TestAReplyIsCheckedAgainstTheCallThatGetsIt(t *testing.T) {
 		"a MockConfigFile":    {configured, ""},
 		"a default":           {NewDefault(Reply{MissHeartbeat: true}), `the mock "defaultReply": for the state "S": the state has no HeartbeatSeconds`},
 		"a computed reply":    {computing(Reply{MissHeartbeat: true}, nil), "no HeartbeatSeconds"},
-		"a computation fails": {computing(Reply{}, errors.New("broken")), `the mock "S": broken`},
+		"a computation fails": {computing(Reply{}, errors.New("broken\nbadly")), "the mock \"S\": broken\nbadly"},
 	} {
 		_, err := c.mock.Choose(&engine.Call{State: taskState(t, callback), Input: value.MustParse(`{"QueueUrl":null,"MessageBody":"m"}`)}, nil)
 		wantError(t, name, err, c.want)

@@ -5,10 +5,12 @@ package mock
 import (
 	"cmp"
 	"fmt"
+	"strings"
 
 	"github.com/lockstep-sfn/lockstep/internal/asl"
 	"github.com/lockstep-sfn/lockstep/internal/aws/api"
 	"github.com/lockstep-sfn/lockstep/internal/document"
+	"github.com/lockstep-sfn/lockstep/internal/task/service"
 	"github.com/lockstep-sfn/lockstep/internal/value"
 )
 
@@ -49,7 +51,7 @@ func (r *Reply) checkAgainstAPI(task *asl.Task) (refusal, warning error) {
 	if result == nil && !returnsPayload(task) {
 		result = r.Return
 	}
-	refusal = checkResult(task, task.OutcomePattern, result)
+	refusal = cmp.Or(checkJobEnded(task, result), checkResult(task, task.OutcomePattern, result))
 	if refusal != nil && task.Pattern == asl.Sync && task.API.SyncResultIsInferred {
 		return nil, refusal
 	}
@@ -64,6 +66,17 @@ func checkResult(task *asl.Task, pattern asl.Pattern, result value.Value) error 
 		return problem
 	}
 	return nil
+}
+
+// checkJobEnded refuses the result of a .sync Task whose job is still running.
+// A job that has the task token may send back anything.
+func checkJobEnded(task *asl.Task, result value.Value) error {
+	status, final := service.UnfinishedStatus(&task.Resource, result)
+	if status == "" || task.OutcomePattern == asl.WaitForTaskToken || task.Allowed.Has(status) {
+		return nil
+	}
+	return fmt.Errorf("%s%s never returns the status %q, as it waits for one of %s: give one of those, or use hang for a job that never ends",
+		task.API, task.Pattern, status, strings.Join(final, ", "))
 }
 
 // makeTypical replaces Typical by the values that it stands for.

@@ -21,7 +21,7 @@ const maxPointerBytes = 16 << 20
 // lineItems gives what parse makes of each line that is not blank.
 func lineItems(text io.Reader, parse func(string) (value.Value, error)) nextItem {
 	lines, number := bufio.NewScanner(text), 0
-	lines.Buffer(make([]byte, 64<<10), maxItemBytes)
+	lines.Buffer(make([]byte, 64<<10), maxItemBytes+len("\r\n"))
 	return func() (engine.Item, error) {
 		// After an error, a Scanner still gives the part of the line that it had read.
 		for lines.Scan() && lines.Err() == nil {

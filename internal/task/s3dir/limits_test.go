@@ -58,7 +58,7 @@ func TestEachLimitOfAReaderOnBothSides(t *testing.T) {
 		{"a longer header", csv, padded("a,b", 10<<10+1) + "\n1", readerFailed + "s3://b: the header row is larger than 10 KiB"},
 		{"the longest row", csv, "a\r\n\r\n" + padded("x", item) + "\n", `{"a":"x …`},
 		{"a longer row", csv, "a\r\n\r\n" + padded("x", item+1) + "\n", readerFailed + "s3://b: line 3: " + tooLarge},
-		{"the longest line", lines, "1\n" + padded("2", item-2) + "\r\n", "1 2"},
+		{"the longest line", lines, "1\n" + padded("2", item) + "\r\n", "1 2"},
 		{"a longer line", lines, "1\n" + padded("2", item+1) + "\r\n", "1 " + readerFailed + "s3://b: line 2: " + tooLarge},
 		// The decoder reads ahead, so these two limits are exact only to the size of its buffer.
 		{"long elements", json, "[" + padded("", item-9) + "1," + padded("", item-9) + "2]", "1 2"},
@@ -110,7 +110,7 @@ func TestTheSmallPrintOfEachFormat(t *testing.T) {
 
 func TestAnInventorysManifestIsReadUpTo32MiB(t *testing.T) {
 	const manifest = `{"fileFormat":"CSV","fileSchema":"A","files":[]}`
-	for length, want := range map[int]string{32<<20 - 1: "", 32<<20 + 1: "s3://b/m: an inventory's manifest may be 32 MiB at most"} {
+	for length, want := range map[int]string{32 << 20: "", 32<<20 + 1: "s3://b/m: an inventory's manifest may be 32 MiB at most"} {
 		dir := store(t, map[string]string{"b/m": manifest + strings.Repeat(" ", length-len(manifest))})
 		wantText(t, fmt.Sprint(length), readAll(t, s3dir.Folder(dir), asl.Reader{InputType: "MANIFEST"}, `{"Bucket":"b","Key":"m"}`), want)
 	}

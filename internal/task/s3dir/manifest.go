@@ -73,7 +73,7 @@ func parseInventory(key string, content *object) (value.Value, error) {
 	if err != nil {
 		return nil, err
 	}
-	data, err := io.ReadAll(&limitedReader{text, maxInventoryBytes, Unsupported("an inventory's manifest may be 32 MiB at most")})
+	data, err := io.ReadAll(&limitedReader{text, maxInventoryBytes + 1, Unsupported("an inventory's manifest may be 32 MiB at most")})
 	if err != nil {
 		return nil, err
 	}
