@@ -62,7 +62,11 @@ func (c *compiler) checkLiteral(n *Node, text string) {
 			n.report("INVALID_JSONATA_EXPRESSION", "A JSONata expression must start with '{%%' and end with '%%}', with no spaces outside them.")
 		}
 	case !n.inArray && (strings.HasPrefix(text, "$.") || strings.HasPrefix(text, "$$.")):
-		n.warn("NO_DOLLAR", "The value of '%s' looks like a JSONPath, but is plain text unless the field's name ends in '.$'.", n.key)
+		ending := ".$"
+		if c.state.Kind == KindFail {
+			ending = "Path"
+		}
+		n.warn("NO_DOLLAR", "The value of '%s' looks like a JSONPath, but is plain text unless the field's name ends in '%s'.", n.key, ending)
 	}
 }
 

@@ -123,18 +123,31 @@ func (e *evaluator) attribute(r *resource, attribute string) value.Value {
 
 // standIn is like the function standIn, but also knows the attributes that come from a resource's properties.
 func (e *evaluator) standIn(r *resource, attribute string) string {
+	isARN, hasVersions := attribute == "" || attribute == "Arn", r.isFunction() || r.typeName == samMachine
 	switch {
 	case r.typeName == "AWS::Lambda::Version" && attribute == "Version":
 		return "1"
 	case r.typeName == "AWS::Lambda::Version" || r.typeName == "AWS::Lambda::Alias":
 		function := e.text(r.property("FunctionName")).string
-		if _, isARN := arn.Parse(function); !isARN {
+		if _, isWhole := arn.Parse(function); !isWhole {
 			function = namingOf(lambdaFunction).arn(function)
 		}
 		return function + ":" + cmp.Or(e.optionalText(r.property("Name")), "1")
-	case r.isFunction() && attribute == "Alias":
+	case r.typeName == "AWS::StepFunctions::StateMachineVersion" && isARN:
+		return e.text(r.property("StateMachineArn")).string + ":1"
+	case r.typeName == "AWS::StepFunctions::StateMachineAlias" && isARN:
+		route := r.property("DeploymentPreference")
+		if routes := e.follow(r.property("RoutingConfiguration")).items(); len(routes) > 0 {
+			route = routes[0]
+		}
+		version := e.optionalText(e.follow(route).get("StateMachineVersionArn"))
+		if machine, isKnown := strings.CutSuffix(version, ":"+arn.LastPart(version)); isKnown {
+			return machine + ":" + e.physicalName(r)
+		}
+		return ""
+	case hasVersions && attribute == "Alias":
 		return e.standIn(r, "Arn") + ":" + cmp.Or(e.optionalText(r.property("AutoPublishAlias")), "live")
-	case r.isFunction() && attribute == "Version":
+	case hasVersions && attribute == "Version":
 		return e.standIn(r, "Arn") + ":1"
 	case r.typeName == "AWS::SSM::Parameter" && (attribute == "Value" || attribute == "Type"):
 		return e.optionalText(r.property(attribute))
