@@ -18,6 +18,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/lockstep-sfn/lockstep/internal/document"
 	"github.com/lockstep-sfn/lockstep/internal/suite/fixture"
 	"github.com/lockstep-sfn/lockstep/internal/task/mock"
 	"github.com/lockstep-sfn/lockstep/internal/value"
@@ -68,15 +69,21 @@ func chainDefinition(chain string) string {
 	return "{QueryLanguage: " + language + ", StartAt: A, States: {" + strings.Join(states, ",\n") + "}}"
 }
 
-// transcript gives a line or two for each finding, need, missed goal and fixture.
-func (s searched) transcript(t *testing.T) (lines []string) {
-	t.Helper()
-	for _, p := range s.Problems {
+// findingLines gives a line or two for each problem.
+func findingLines(problems document.Problems) (lines []string) {
+	for _, p := range problems {
 		lines = append(lines, fmt.Sprintf("%s%s line %d: %s", p.Code, map[bool]string{true: "?"}[p.Warning], p.Position.Line, p.Message))
 		if p.Notes != "" {
 			lines = append(lines, "  "+strings.ReplaceAll(p.Notes, "\n", " | "))
 		}
 	}
+	return lines
+}
+
+// transcript gives a line or two for each finding, need, missed goal and fixture.
+func (s searched) transcript(t *testing.T) []string {
+	t.Helper()
+	lines := findingLines(s.Problems)
 	for _, need := range s.Needs {
 		lines = append(lines, "needs of "+cmp.Or(need.State, "input")+": "+need.Shape)
 	}
@@ -130,8 +137,8 @@ func replySummary(r mock.Reply) (text string) {
 	return text
 }
 
-// testTranscripts checks each machine that a file names against the indented lines that follow its name.
-func testTranscripts(t *testing.T, file string, definitionOf func(name string) string) {
+// testTranscripts checks each unindented line of a file against the indented lines that follow it.
+func testTranscripts(t *testing.T, file string, transcriptOf func(t *testing.T, name string) []string) {
 	t.Helper()
 	text, err := os.ReadFile(file)
 	if err != nil {
@@ -144,9 +151,7 @@ func testTranscripts(t *testing.T, file string, definitionOf func(name string) s
 		name, _, _ := strings.Cut(entry, "\n")
 		count++
 		t.Run(fmt.Sprint(strings.TrimSuffix(filepath.Base(file), ".txt"), "-", count), func(t *testing.T) {
-			s := searchAndWrite(t, definitionOf(name))
-			s.runFixtures(t)
-			got := strings.Join(append([]string{name}, s.transcript(t)...), indent)
+			got := strings.Join(append([]string{name}, transcriptOf(t, name)...), indent)
 			if got != entry && !*update {
 				t.Errorf("got\n%s\nwant\n%s", got, entry)
 			}
@@ -161,16 +166,29 @@ func testTranscripts(t *testing.T, file string, definitionOf func(name string) s
 	}
 }
 
+func checkTranscript(t *testing.T, definition string) []string {
+	t.Helper()
+	s := searchAndWrite(t, definition)
+	s.runFixtures(t)
+	return s.transcript(t)
+}
+
+func chainTranscript(t *testing.T, chain string) []string {
+	t.Helper()
+	return checkTranscript(t, chainDefinition(chain))
+}
+
 func TestChains(t *testing.T) {
 	files, _ := filepath.Glob("testdata/chains/*.txt")
 	for _, file := range files {
-		testTranscripts(t, file, chainDefinition)
+		testTranscripts(t, file, chainTranscript)
 	}
 }
 
 func TestFixturesOfWholeWorkflows(t *testing.T) {
-	testTranscripts(t, "testdata/workflows/fixtures.txt", func(name string) string {
+	testTranscripts(t, "testdata/workflows/fixtures.txt", func(t *testing.T, name string) []string {
+		t.Helper()
 		text, _ := os.ReadFile(filepath.Join("testdata/workflows", name))
-		return string(text)
+		return checkTranscript(t, string(text))
 	})
 }
