@@ -72,7 +72,7 @@ func chainDefinition(chain string) string {
 // findingLines gives a line or two for each problem.
 func findingLines(problems document.Problems) (lines []string) {
 	for _, p := range problems {
-		lines = append(lines, fmt.Sprintf("%s%s line %d: %s", p.Code, map[bool]string{true: "?"}[p.Warning], p.Position.Line, p.Message))
+		lines = append(lines, fmt.Sprintf("%s%s line %d: %s", p.Code, map[bool]string{true: "?"}[p.Warning], p.Line, p.Message))
 		if p.Notes != "" {
 			lines = append(lines, "  "+strings.ReplaceAll(p.Notes, "\n", " | "))
 		}

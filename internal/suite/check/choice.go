@@ -110,6 +110,14 @@ func (c *choice) way(combined combination) int {
 	return way
 }
 
+// pointOf returns the rule or Default that is a way, or nil if it is neither.
+func (c *choice) pointOf(way int) *asl.Point {
+	if way == failed {
+		return nil
+	}
+	return c.state.Exits()[way].Point
+}
+
 // boundaries returns those that a combination is on.
 func (c *choice) boundaries(combined combination) (found []feature) {
 	way := c.way(combined)
@@ -226,7 +234,9 @@ func (s *search) tryChoice(r *run, v *dataflow.Visit) {
 		queue = append(queue, c.aimedAt(rule, true, c.present()))
 	}
 	queued := map[combination]bool{}
-	taken := map[int]bool{failed: true, c.way(c.present()): true}
+	// A combination on which a rule fails is worth a run only if no data can give some rule what it reads.
+	taken := map[int]bool{failed: !slices.ContainsFunc(v.Readings(), isCertain)}
+	taken[c.way(c.present())] = true
 	most, tried := mostCombinations+2*len(c.rules), 0
 	// The aimed combinations come last among those that are one change away, since they may change more.
 	for next := []combination{c.present()}; len(next) > 0 && tried < most && s.work < s.limit; {
@@ -247,7 +257,7 @@ func (s *search) tryChoice(r *run, v *dataflow.Visit) {
 		}
 		if isNew && len(edits) > 0 {
 			sc := r.steered(edits...)
-			if point := c.state.Exits()[c.way(combined)].Point; point != nil && !s.hasReached(point) {
+			if point := c.pointOf(c.way(combined)); point != nil && !s.hasReached(point) {
 				s.first = append(s.first, sc)
 			} else {
 				s.add(sc)

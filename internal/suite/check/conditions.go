@@ -161,7 +161,8 @@ func (s *search) tryConditions(r *run, v *dataflow.Visit) {
 	for _, outcome := range s.testOutcomes(v) {
 		s.propose(r, outcome.feature, outcome.solve)
 	}
-	if !v.State.JSONata || len(v.State.Rules) == 0 || v.Fault != nil {
+	// A visit at which an endless run was stopped has evaluated nothing.
+	if !v.State.JSONata || len(v.State.Rules) == 0 || v.Fault != nil || len(v.Evaluations) == 0 {
 		return
 	}
 	scope := dataflow.Scope{Visit: v, Here: v.Input, Context: v.Evaluations[0].Context}

@@ -52,6 +52,7 @@ func (d *draft) turns() (turns []turn) {
 
 // operandsOf returns the values that decided a Choice, as the end of a sentence.
 func operandsOf(v *dataflow.Visit) string {
+	const most = 4
 	var operands []string
 	for _, r := range v.Readings() {
 		text := r.Read.Path() + " is absent"
@@ -66,7 +67,10 @@ func operandsOf(v *dataflow.Visit) string {
 	if len(operands) == 0 {
 		return ""
 	}
-	return " when " + strings.Join(operands[:min(len(operands), 4)], " and ")
+	if len(operands) > most {
+		operands = append(operands[:most], "so on")
+	}
+	return " when " + strings.Join(operands, " and ")
 }
 
 // pathName names a run by its last turns, since the first are shared with many others.

@@ -2,12 +2,12 @@ package check
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/lockstep-sfn/lockstep/internal/asl"
 	"github.com/lockstep-sfn/lockstep/internal/document"
+	"github.com/lockstep-sfn/lockstep/internal/lazy"
 	"github.com/lockstep-sfn/lockstep/internal/suite/dataflow"
 	"github.com/lockstep-sfn/lockstep/internal/value"
 )
@@ -100,15 +100,22 @@ func (s *search) reportMiss(r *run, v *dataflow.Visit, miss dataflow.Reading) {
 	}
 }
 
-// likelyCause returns the miss that explains a JSONata error although the expression could have got round it, or nil.
-func likelyCause(v *dataflow.Visit, misses []dataflow.Reading) *dataflow.Reading {
-	isUndefined := strings.HasSuffix(v.Fault.Cause, "returned nothing (undefined).")
+// reportLikelyCause reports what explains a JSONata error although the expression could have got round it,
+// as by the other branch of a conditional. If some run does, the finding becomes a warning.
+func (s *search) reportLikelyCause(r *run, v *dataflow.Visit, misses []dataflow.Reading) {
+	field, cause := v.Fault.Field, v.Fault.Cause
+	isUndefined, isTypeError := strings.HasSuffix(cause, "returned nothing (undefined)."), typeErrors().MatchString(cause)
 	for _, miss := range misses {
-		if (isUndefined && isAlwaysAbsent(miss)) || (typeErrors.MatchString(v.Fault.Cause) && miss.Rejects && hasWrongTypeForGood(inThisRun(miss))) {
-			return &miss
+		if (isUndefined && isAlwaysAbsent(miss)) || (isTypeError && miss.Rejects && hasWrongTypeForGood(inThisRun(miss))) {
+			s.reportMiss(r, v, miss)
+			return
 		}
 	}
-	return nil
+	if isTypeError && dataflow.TermOf(field).MixesTypes() {
+		if f := s.report(r, v, field, codeWrongType, fmt.Sprintf("%q has an operand of the wrong type: %s", v.State.Name, cause), ""); f != nil {
+			f.unlessPassed = field
+		}
+	}
 }
 
 // inThisRun returns a reading with the value that a conditional or a filter chose, in place of the choice.
@@ -126,7 +133,7 @@ func isAbsentInThisBranch(r dataflow.Reading) bool {
 }
 
 // typeErrors matches the codes of JSONata's errors for an argument or an operand of the wrong type.
-var typeErrors = regexp.MustCompile(`\b(T041[012]|T200[129]|T2010)\b`)
+var typeErrors = lazy.Regexp(`\b(T041[012]|T200[129]|T2010)\b`)
 
 func describeMiss(v *dataflow.Visit, miss dataflow.Reading) (code, message string) {
 	name, path := v.State.Name, miss.Read.Path()
@@ -147,7 +154,7 @@ func describeMiss(v *dataflow.Visit, miss dataflow.Reading) (code, message strin
 	case root == dataflow.RootInput || v.Result == nil:
 	case miss.Read.Field.Key() == "OutputPath":
 		holder = "its output"
-	case miss.Scope.Here == v.Result && v.Failure != nil && v.Result.Shape != nil && v.Result.InError:
+	case slices.ContainsFunc(v.State.Catchers, func(c *asl.Catcher) bool { return dataflow.IsWithin(miss.Read.Field, c.Point.Syntax) }):
 		holder = "the error"
 	case miss.Scope.Here == v.Result:
 		holder = "its result"
@@ -176,16 +183,11 @@ func (s *search) reportUnrepaired(r *run, v *dataflow.Visit, misses []dataflow.R
 	case diverted && len(misses) > 0 && misses[0].IsFatal() && misses[0].Origin == dataflow.External && !isStringType(misses[0].Type, orNull(misses[0].JSON)):
 		code, message := describeMiss(v, misses[0])
 		f = s.report(r, v, field, code, message, "A run in which it does has gone another way, or has failed at an earlier state.")
-	case likelyCause(v, misses) != nil:
-		s.reportMiss(r, v, *likelyCause(v, misses))
-		return
+	case s.hasErrorAt(field): // reportLikelyCause has explained it.
 	case len(misses) > 0 && isAbsentInThisBranch(misses[0]):
 		message := fmt.Sprintf("%q reads %s, which only another branch of a conditional gives", name, misses[0].Read.Path())
 		s.warn(r, v, field, codePathMayNotMatch, message, misses[0].Last.Same.Provenance("In this run the object", s.line))
 		return
-	case typeErrors.MatchString(v.Fault.Cause) && dataflow.TermOf(field).MixesTypes():
-		f = s.report(r, v, field, codeWrongType, fmt.Sprintf("%q has an operand of the wrong type: %s", name, v.Fault.Cause), "")
-		diverted = true // The operand may be in one branch of a conditional.
 	case alwaysFails(v) || dataflow.GivesWrongType(field):
 		explanation := ""
 		if len(misses) > 0 {
@@ -242,7 +244,7 @@ func (s *search) inspect(r *run) {
 			s.reportFallThrough(r, v)
 		}
 		for _, reading := range v.Readings() {
-			if v.Fault == nil && !r.forces(v.State) && !s.passed[reading.Read.Field] && !v.WasSkipped(reading.Read.Field) {
+			if v.Fault == nil && !r.forces(v.State) && !v.WasSkipped(reading.Read.Field) {
 				s.passed[reading.Read.Field] = true
 			}
 			s.needs.add(reading)

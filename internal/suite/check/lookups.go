@@ -10,7 +10,6 @@ import (
 
 	"github.com/lockstep-sfn/lockstep/internal/asl"
 	"github.com/lockstep-sfn/lockstep/internal/suite/dataflow"
-	"github.com/lockstep-sfn/lockstep/internal/value"
 )
 
 // lookup is one step of a path in one run: the member that it asks an object for.
@@ -37,18 +36,13 @@ func isGivenWith(holder, member *dataflow.Value) bool {
 	return holder.Origin == dataflow.External && member.IsOpen() && member.By == holder.By
 }
 
-// storedNames returns the members that states have put into the object.
-func (l lookup) storedNames() (names []string) {
-	if l.holder.IsOpen() {
-		return nil
-	}
-	object, _ := l.holder.JSON.(*value.Object)
-	for _, name := range object.Names() {
-		if !isGivenWith(l.holder, l.holder.Child(dataflow.Name(name))) {
-			names = append(names, name)
+// storedMembers yields the members that states have put into the object.
+func (l lookup) storedMembers(yield func(name string, member *dataflow.Value) bool) {
+	for name, member := range l.holder.OwnMembers {
+		if !isGivenWith(l.holder, member) && !yield(name, member) {
+			return
 		}
 	}
-	return names
 }
 
 // pathSource is a path with the state whose value it found, or nil for the execution's input.

@@ -112,7 +112,7 @@ func (s *search) tryRepeatingRound(r *run, v *dataflow.Visit) {
 // warnOfEndlessLoop warns of a loop that repeats whatever its Tasks return.
 func (s *search) warnOfEndlessLoop(r *run) {
 	round := lastRound(r.repeats)
-	if round == nil || r.forced != nil || slices.ContainsFunc(round, func(v *dataflow.Visit) bool { return v.Failure != nil }) {
+	if round == nil || r.forced != nil {
 		return
 	}
 	inLoop := map[*asl.State]bool{}
@@ -126,15 +126,23 @@ func (s *search) warnOfEndlessLoop(r *run) {
 		return state != nil
 	}
 	why, first := "No state in the loop leads out of it.", round[0]
-	for _, v := range round {
-		if v.State.Index < first.State.Index {
+	// The visits inside a Parallel or Map count too, since a catcher or a Choice there may be what ends the loop.
+	for _, v := range r.visits[slices.Index(r.visits, first):slices.Index(r.visits, r.repeats)] {
+		switch {
+		case !isInside(v.State):
+			continue
+		case v.Failure != nil:
+			return
+		case inLoop[v.State] && v.State.Index < first.State.Index:
 			first = v
 		}
 		for _, reading := range v.Readings() {
 			if v.State.Kind != asl.KindChoice {
 				continue
 			}
-			why = fmt.Sprintf("Nothing in the loop changes %s, which %q tests.", reading.Read.Path(), v.State.Name)
+			if inLoop[v.State] {
+				why = fmt.Sprintf("Nothing in the loop changes %s, which %q tests.", reading.Read.Path(), v.State.Name)
+			}
 			mayChange := false
 			reading.Sources(sourceDepth, func(source *dataflow.Value) { mayChange = mayChange || (source.By != nil && isInside(source.By.State)) })
 			if mayChange {

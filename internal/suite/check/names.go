@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/lockstep-sfn/lockstep/internal/aws/arn"
 	"github.com/lockstep-sfn/lockstep/internal/aws/iam"
 	"github.com/lockstep-sfn/lockstep/internal/suite/dataflow"
 	"github.com/lockstep-sfn/lockstep/internal/value"
@@ -56,7 +57,7 @@ func (s *search) rename(ctx context.Context, d *draft, index int) *draft {
 		key := renaming{e.place(), deniedAction(v)}
 		names, isKnown := s.renamings[key]
 		if !isKnown {
-			names = s.resourceNames()
+			names = s.resourceNames(key.action)
 		}
 		s.renamings[key] = nil
 		for _, name := range names {
@@ -77,13 +78,20 @@ type renaming struct {
 	action string
 }
 
-// resourceNames lists the ways in which a Task might name each resource of the machine's template.
-func (s *search) resourceNames() (names []string) {
+// resourceNames lists the ways in which a Task might name each resource of the template that may be of
+// an action's service. What a Ref gives comes first, since most parameters take that.
+func (s *search) resourceNames(action string) (names []string) {
 	const most = 600
+	service, _, _ := strings.Cut(action, ":")
 	for _, r := range s.loaded.Definition.Deployment.Resources {
-		names = append(names, r.Name(), r.ARN(), r.Attribute(""))
+		if parsed, isARN := arn.Parse(r.ARN()); isARN && parsed.Service != service {
+			continue
+		}
+		ways := []string{r.Attribute(""), r.Name()}
+		if service != "s3" { // S3 takes an ARN for an access point, which the role is never said to deny.
+			ways = append(ways, r.ARN())
+		}
+		names = append(names, slices.DeleteFunc(slices.Compact(ways), func(name string) bool { return name == "" })...)
 	}
-	slices.Sort(names)
-	names = slices.DeleteFunc(slices.Compact(names), func(name string) bool { return name == "" })
 	return names[:min(len(names), most)]
 }

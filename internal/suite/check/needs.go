@@ -7,6 +7,7 @@ import (
 
 	"github.com/lockstep-sfn/lockstep/internal/asl"
 	"github.com/lockstep-sfn/lockstep/internal/suite/dataflow"
+	"github.com/lockstep-sfn/lockstep/internal/task"
 )
 
 // Need is what a machine reads of its input, or of the result that a function or a callback gives one state.
@@ -38,7 +39,7 @@ func (n needs) add(r dataflow.Reading) {
 	var state *asl.State
 	if r.By != nil {
 		state = r.By.State
-		if hasEnvelope(state) && len(steps) > 0 && steps[0].Name == "Payload" {
+		if task.HasEnvelope(state) && len(steps) > 0 && steps[0].Name == "Payload" {
 			steps = steps[1:]
 		} else if state.Kind == asl.KindTask && dataflow.ResultShape(state) != nil {
 			return // The service's model says what it has.

@@ -137,9 +137,7 @@ func (s *search) repair(r *run, index int, tried map[string]bool) *run {
 	if repaired := s.repairLoneElement(r, index, tried); repaired != nil {
 		return repaired
 	}
-	if miss := likelyCause(v, misses); miss != nil && miss.JSON != nil { // If an edit gets round it, this becomes a warning.
-		s.reportMiss(r, v, *miss)
-	}
+	s.reportLikelyCause(r, v, misses)
 	edits, isDirect := s.repairsFor(v, misses)
 	diverted := len(edits) > 0
 	for _, e := range edits {

@@ -25,7 +25,7 @@ func (s *search) findReplacedInputs(warn warnAt) {
 			stored[l.Read.Path()] = l
 		}
 	}
-	isWarned := map[*asl.State]bool{}
+	isWarned, sent := map[*asl.State]bool{}, map[*dataflow.Visit]func(name string) bool{}
 	for _, l := range s.lookups {
 		task := l.replacedBy()
 		if task == nil || isWarned[task.State] {
@@ -37,9 +37,14 @@ func (s *search) findReplacedInputs(warn warnAt) {
 		reader, wasRead := readers[placeOf(before)]
 		other, isStoredElsewhere := stored[l.Read.Path()]
 
+		if sent[task] == nil {
+			sent[task] = namesSentBy(task)
+		}
+		mayBeReturned := sent[task](l.name()) || slices.Contains(usualResults, folded(l.name()))
+
 		var evidence string
 		switch {
-		case isSent(task, l.name()) && !(wasMade && isFromResultPath(task.Input, member)):
+		case mayBeReturned && (!wasMade || !isFromResultPath(task.Input, member)):
 			continue
 		case wasMade:
 			evidence = "Before it, " + before.Provenance(l.Read.Path(), s.line)
@@ -82,14 +87,20 @@ func isFromResultPath(holder, member *dataflow.Value) bool {
 	return member.By != nil && member.By.Exit != nil && member.By.Exit.ResultPath != nil
 }
 
-// isSent reports whether a Task's parameters hold a member of that name, or the whole of an input that could have one.
-func isSent(task *dataflow.Visit, name string) bool {
-	text := strings.ReplaceAll(value.Text(task.Arguments.JSON), `\"`, `"`) // The parameters may hold JSON as text.
-	sent := strings.Contains(text, value.Text(value.NewString(name))+":")
+// usualResults are the members that functions return whatever they are sent.
+var usualResults = []string{"status", "statuscode"}
+
+// namesSentBy returns a test of whether a Task's parameters hold a member of some name,
+// however it is spelled, or the whole of an input that could have one.
+func namesSentBy(task *dataflow.Visit) func(name string) bool {
+	text := folded(strings.ReplaceAll(value.Text(task.Arguments.JSON), `\"`, `"`)) // The parameters may hold JSON as text.
+	isWhole := false
 	task.Arguments.Sources(sourceDepth, func(source *dataflow.Value) {
-		sent = sent || (task.Input.Origin == dataflow.External && placeOf(source) == placeOf(task.Input))
+		isWhole = isWhole || (task.Input.Origin == dataflow.External && placeOf(source) == placeOf(task.Input))
 	})
-	return sent
+	return func(name string) bool {
+		return isWhole || strings.Contains(text, folded(value.Text(value.NewString(name)))+":")
+	}
 }
 
 // isNested reports whether a path names two members or more, besides the usual wrappers of a response.

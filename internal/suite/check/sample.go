@@ -11,6 +11,7 @@ import (
 	"github.com/lockstep-sfn/lockstep/internal/aws/api"
 	"github.com/lockstep-sfn/lockstep/internal/local"
 	"github.com/lockstep-sfn/lockstep/internal/suite/dataflow"
+	"github.com/lockstep-sfn/lockstep/internal/task"
 	"github.com/lockstep-sfn/lockstep/internal/value"
 )
 
@@ -21,7 +22,7 @@ func leastResult(s *asl.State) value.Value {
 		return value.NewArray(nil)
 	case s.Kind == asl.KindMap:
 		return value.NewArray([]value.Value{value.EmptyObject})
-	case hasEnvelope(s):
+	case task.HasEnvelope(s):
 		return value.EmptyObject.With("Payload", value.EmptyObject)
 	}
 	return value.EmptyObject

@@ -7,6 +7,7 @@ import (
 
 	"github.com/lockstep-sfn/lockstep/internal/asl"
 	"github.com/lockstep-sfn/lockstep/internal/suite/dataflow"
+	"github.com/lockstep-sfn/lockstep/internal/task"
 	"github.com/lockstep-sfn/lockstep/internal/task/mock"
 	"github.com/lockstep-sfn/lockstep/internal/value"
 )
@@ -209,7 +210,7 @@ func (o outcome) reply(state *asl.State) mock.Reply {
 		}
 		return mock.Reply{Fails: text("Error") == nil, Error: text("Error"), Cause: text("Cause")}
 	}
-	if !hasEnvelope(state) {
+	if !task.HasEnvelope(state) {
 		return mock.Reply{Return: o.value}
 	}
 	if envelope, _ := o.value.(*value.Object); envelope.Len() == 1 && envelope.Get("Payload") != nil {
@@ -234,15 +235,10 @@ func outcomeOf(r mock.Reply, state *asl.State) (outcome, bool) {
 			output.SetString("Cause", *r.Cause)
 		}
 		return outcome{fails, output.Object()}, true
-	case r.Return != nil && hasEnvelope(state):
+	case r.Return != nil && task.HasEnvelope(state):
 		return outcome{succeeds, value.EmptyObject.With("Payload", r.Return)}, true
 	case r.Return != nil:
 		return outcome{succeeds, r.Return}, true
 	}
 	return outcome{succeeds, r.Result}, r.Result != nil
-}
-
-// hasEnvelope reports whether a state's result is a function's response inside lambda:invoke's envelope.
-func hasEnvelope(s *asl.State) bool {
-	return s.Kind == asl.KindTask && s.Task.Service == "lambda" && s.Task.Pattern == asl.RequestResponse
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/lockstep-sfn/lockstep/internal/lazy"
 	"github.com/lockstep-sfn/lockstep/internal/suite/dataflow"
 )
 
@@ -42,11 +43,12 @@ func (s *search) findSimilarNames(warn warnAt) {
 		if !l.isAssumed() {
 			continue
 		}
-		used := use(placeOf(l.holder), l.name())
+		holder := placeOf(l.holder)
+		used := use(holder, l.name())
 		if used.reads == 0 {
 			used.first = &s.lookups[i]
-			for _, name := range l.storedNames() {
-				use(placeOf(l.holder), name).storedBy = l.holder.Child(dataflow.Name(name)).By
+			for name, member := range l.storedMembers {
+				use(holder, name).storedBy = member.By
 			}
 		}
 		used.reads, used.isTested = used.reads+1, used.isTested || (l.OnlyTests && l.depth == len(l.Read.Steps)-1)
@@ -70,6 +72,8 @@ func (s *search) compareSpellings(doubted, other *spelling, warn warnAt) {
 	}
 	var elsewhere string
 	switch {
+	case other.first != nil && other.first.Read.Field == doubted.first.Read.Field: // One expression accepts both.
+		return
 	case other.first != nil:
 		elsewhere = fmt.Sprintf("%q reads %q from the same object (line %d).", other.first.visit().State.Name, other.name, s.line(other.first.Read.Field))
 	case other.storedBy != nil:
@@ -93,26 +97,32 @@ func (a *spelling) isLikelierThan(b *spelling) bool {
 	return a.name < b.name
 }
 
-// folded returns a name without its case and its separators.
+// folded returns a name without its case and the separators between its words. One at the start is meant, as in _id.
 func folded(name string) string {
-	return strings.ToLower(strings.ReplaceAll(strings.ReplaceAll(name, "_", ""), "-", ""))
+	first := min(len(name), 1)
+	return strings.ToLower(name[:first] + strings.ReplaceAll(strings.ReplaceAll(name[first:], "_", ""), "-", ""))
 }
+
+// wordsWithNeighbours are common in data beside a word that is one slip away: contact, county and trail.
+var wordsWithNeighbours = lazy.Regexp(`(?i)contract|country|trial|trail`)
 
 // slips returns a name, and each that it becomes if two letters are swapped or one is left out, all folded.
 // It omits what are usually other words: the slips of a short name, and those that differ in a digit
-// (line1, line), a capital (sizeX, size), the first letter (email, mail) or an ending (orders, order).
+// (line1, line), a capital (sizeX, size), the first letter (email, mail) or a word's ending (httpsPort, httpPort).
 func slips(name string) []string {
 	const shortest, longest = 5, 64
 	all, letters := []string{folded(name)}, []rune(name)
-	if len(letters) < shortest || len(letters) > longest {
+	if len(letters) < shortest || len(letters) > longest || wordsWithNeighbours().MatchString(name) {
 		return all
 	}
 	for i := 1; i < len(letters); i++ {
 		if !unicode.IsLetter(letters[i]) || !unicode.IsLetter(letters[i-1]) {
 			continue
 		}
-		all = append(all, folded(string(letters[:i-1])+string(letters[i])+string(letters[i-1])+string(letters[i+1:])))
-		isEnding := i == len(letters)-1 && strings.ContainsRune("sdrey", letters[i])
+		if i > 1 {
+			all = append(all, folded(string(letters[:i-1])+string(letters[i])+string(letters[i-1])+string(letters[i+1:])))
+		}
+		isEnding := (i == len(letters)-1 || !unicode.IsLower(letters[i+1])) && strings.ContainsRune("sdrey", letters[i])
 		if unicode.IsLower(letters[i]) && !isEnding {
 			all = append(all, folded(string(letters[:i])+string(letters[i+1:])))
 		}

@@ -5,11 +5,11 @@ package check
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/lockstep-sfn/lockstep/internal/aws/api"
+	"github.com/lockstep-sfn/lockstep/internal/lazy"
 	"github.com/lockstep-sfn/lockstep/internal/suite/dataflow"
 	"github.com/lockstep-sfn/lockstep/internal/value"
 )
@@ -22,7 +22,7 @@ var leftOutWhenEmpty = map[string][]string{
 }
 
 // searching matches the operations whose lists may be empty.
-var searching = regexp.MustCompile(`^(List|Query|Scan|Search|Describe|Detect|Lookup|Filter|Get|BatchGet|Receive|Execute)`)
+var searching = lazy.Regexp(`^(List|Query|Scan|Search|Describe|Detect|Lookup|Filter|Get|BatchGet|Receive|Execute)`)
 
 // unluckyResult is a member of a service's result that has been taken away or emptied.
 type unluckyResult struct {
@@ -35,8 +35,7 @@ type unluckyResult struct {
 func (s *search) tryUnluckyResults(r *run, v *dataflow.Visit) {
 	for _, reading := range v.Readings() {
 		unlucky := unluckyFor(reading)
-		key := findingKey{reading.Read.Field, codePathMayNotMatch}
-		if unlucky == nil || s.reported[key] {
+		if unlucky == nil || s.reported[findingKey{reading.Read.Field, codePathMayNotMatch}] {
 			continue
 		}
 		edits := []edit{unlucky.edit}
@@ -66,7 +65,7 @@ func unluckyFor(r dataflow.Reading) *unluckyResult {
 	u := &unluckyResult{editOf(r.Value, nil), "finds nothing"}
 	u.steps = r.Steps[:1]
 	switch {
-	case member == nil || !searching.MatchString(operation.Name):
+	case member == nil || !searching().MatchString(operation.Name):
 		return nil
 	case slices.Contains(leftOutWhenEmpty[operation.Service.Name], member.Key):
 		return u

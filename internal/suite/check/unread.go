@@ -6,9 +6,11 @@ package check
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/lockstep-sfn/lockstep/internal/asl"
 	"github.com/lockstep-sfn/lockstep/internal/document"
+	"github.com/lockstep-sfn/lockstep/internal/lazy"
 	"github.com/lockstep-sfn/lockstep/internal/suite/dataflow"
 	"github.com/lockstep-sfn/lockstep/internal/value"
 )
@@ -27,11 +29,15 @@ func (s *search) findUnreadResults(warn warnAt) {
 		return v != nil && v.Exit != nil && v.Failure == nil && !isRead[v.State] && (v.Exit.ResultPath != nil || v.Exit.DiscardResult)
 	}
 	for _, l := range s.lookups {
-		unread, hint := l.misspelledResult(isUnread), "Is one of the two misspelled?"
+		var ofMember []lookup
+		if l.isAssumed() {
+			ofMember = assumed[placeOf(l.member)]
+		}
+		unread, hint := l.misspelledResult(ofMember, isUnread), "Is one of the two misspelled?"
 		// The first assumed step of a path speaks for the later ones, and the first lookup of a member for the others.
 		isFirstStep := l.isAssumed() && (l.depth == 0 || !l.holder.IsOpen())
-		if unread == nil && isFirstStep && assumed[placeOf(l.member)][0].Read == l.Read {
-			unread, hint = misplacedResult(assumed[placeOf(l.member)], isUnread), "That result has what the path asks for."
+		if unread == nil && isFirstStep && ofMember[0].Read == l.Read {
+			unread, hint = misplacedResult(ofMember, isUnread), "That result has what the path asks for."
 		}
 		if unread == nil {
 			continue
@@ -48,20 +54,36 @@ func (s *search) findUnreadResults(warn warnAt) {
 }
 
 // misspelledResult returns the visit whose unread result is beside the member, under nearly its name, or nil.
-func (l lookup) misspelledResult(isUnread func(*dataflow.Visit) bool) *dataflow.Visit {
+// ofMember holds all the lookups of the member, if it is assumed.
+func (l lookup) misspelledResult(ofMember []lookup, isUnread func(*dataflow.Visit) bool) *dataflow.Visit {
 	// Results with like names, such as snsResult and sqsResult, are common. Reading the older one
 	// is doubtful only if a Choice decides by it, right after a state has stored the other.
 	isOlder := !l.isAssumed()
 	if l.OnlyTests || (isOlder && (l.member.By == nil || l.visit().State.Kind != asl.KindChoice)) {
 		return nil
 	}
-	others := slices.DeleteFunc(l.storedNames(), func(name string) bool { return name == l.name() })
-	near := document.Closest(l.name(), others)
-	stored := l.holder.Child(dataflow.Name(near)).By
-	if near == "" || !isUnread(stored) || stored == l.holder.By || (isOlder && l.visit().Previous != stored) {
-		return nil
+	for name, member := range l.storedMembers {
+		stored := member.By
+		if !isUnread(stored) || stored == l.holder.By || (isOlder && l.visit().Previous != stored) || !isNearly(name, l.name()) {
+			continue
+		}
+		// A member that is read before the result exists is not meant to be that result.
+		isEarlier := func(other lookup) bool {
+			return other.visit().State == stored.State || comesAfter(stored, other.visit().State)
+		}
+		if !slices.ContainsFunc(ofMember, isEarlier) {
+			return stored
+		}
 	}
-	return stored
+	return nil
+}
+
+// isNearly reports whether one name may be a misspelling of another. It is not if they
+// are short (sns, sqs), are numbered (step1, step2), or one has a word more (job, jobId).
+func isNearly(a, b string) bool {
+	const digits = "0123456789"
+	shorter, longer := min(len(a), len(b)), max(len(a), len(b))
+	return longer > 3 && longer-shorter < 2 && strings.TrimRight(a, digits) != strings.TrimRight(b, digits) && document.Closest(a, []string{b}) != ""
 }
 
 // misplacedResult is given all the lookups of one assumed member. It returns the visit that
@@ -72,7 +94,7 @@ func misplacedResult(lookups []lookup, isUnread func(*dataflow.Visit) bool) *dat
 			return nil
 		}
 		isOtherwise := func(l lookup) bool {
-			return !hasPath(candidate.Selected, l.Read.Steps[l.depth:]) || !comesAfter(l.visit(), candidate.State)
+			return !hasPath(candidate, l.Read.Steps[l.depth:]) || !comesAfter(l.visit(), candidate.State)
 		}
 		if isUnread(candidate) && !slices.ContainsFunc(lookups, isOtherwise) {
 			return candidate
@@ -81,9 +103,15 @@ func misplacedResult(lookups []lookup, isUnread func(*dataflow.Visit) bool) *dat
 	return nil
 }
 
-// hasPath reports whether a result of a known form has the end of a path, from one of its members on.
-func hasPath(result *dataflow.Value, steps dataflow.Steps) bool {
+// hasPath reports whether a visit's result is of a known form, and has the end of a path, from one of its members on.
+func hasPath(v *dataflow.Visit, steps dataflow.Steps) bool {
+	result := v.Selected
 	for start, first := range steps {
+		// The last name of a longer path, as in $.detail.region, is often the same by chance. It counts
+		// only if it has several words, and the result was wanted enough to be kept.
+		if start > 0 && start == len(steps)-1 && (v.Exit.DiscardResult || !severalWords().MatchString(first.Name)) {
+			break
+		}
 		if first.Kind != dataflow.Member || !slices.Contains(result.MemberNames(), first.Name) || (result.Origin == dataflow.External && result.Shape == nil) {
 			continue
 		}
@@ -94,6 +122,8 @@ func hasPath(result *dataflow.Value, steps dataflow.Steps) bool {
 	}
 	return false
 }
+
+var severalWords = lazy.Regexp(`[a-z][A-Z_]`)
 
 func comesAfter(v *dataflow.Visit, state *asl.State) bool {
 	return slices.ContainsFunc(slices.Collect(earlierVisits(v)), func(earlier *dataflow.Visit) bool { return earlier.State == state })

@@ -10,7 +10,6 @@ import (
 	"strings"
 
 	"github.com/lockstep-sfn/lockstep/internal/asl"
-	"github.com/lockstep-sfn/lockstep/internal/document"
 	"github.com/lockstep-sfn/lockstep/internal/value"
 )
 
@@ -181,10 +180,7 @@ func (r Reading) placeFor(v *Visit, isLatest bool) *Steps {
 	if !isKept || len(actual) > 0 && actual.Get(input) != result {
 		return nil // The result is no longer where it was put.
 	}
-	near := ""
-	if len(r.Rest) > 0 {
-		near = document.Closest(r.Rest[0].Name, r.Last.MemberNames())
-	}
+	near := r.nearName()
 	if near != "" && matched < len(actual) && actual[matched].Name == near && !v.Exit.DiscardResult {
 		return new(steps[:min(len(actual), len(steps))]) // One of the two is misspelt.
 	}
@@ -194,7 +190,7 @@ func (r Reading) placeFor(v *Visit, isLatest bool) *Steps {
 	// The path cannot have got further than the place that it expects the result at.
 	for i := matched; i < len(steps); i++ {
 		for _, holder := range []value.Value{result, value.Field(result, "Payload")} {
-			if holder != nil && steps[i:].Get(holder) != nil && (v.Exit.DiscardResult || steps[:i].String() != actual.String()) {
+			if steps[i:].Get(holder) != nil && (v.Exit.DiscardResult || steps[:i].String() != actual.String()) {
 				return new(steps[:i])
 			}
 		}

@@ -219,7 +219,7 @@ func (r Reading) whereLost(line func(*asl.Node) int) (string, *asl.Node) {
 	case v.Result != nil && v.Result != v.effective:
 		return say(cmp.Or(v.exit.Field("ResultPath"), state.Syntax), "%s replaces its input with %s. A ResultPath would keep the input.", left)
 	}
-	return say(state.Syntax, "The InputPath of %s keeps only %s.", left)
+	return say(cmp.Or(state.Syntax.Field("InputPath"), state.Syntax), "The InputPath of %s keeps only %s.", left)
 }
 
 // nearPath suggests a path that matches, given the part of this one that did.
@@ -229,7 +229,7 @@ func (r Reading) nearPath(found *Term) string {
 	}
 	name, meant := r.Rest[0].Name, *found
 	start, _ := r.Scope.start(r.Read)
-	if near := document.Closest(name, r.Last.MemberNames()); near != "" {
+	if near := r.nearName(); near != "" {
 		meant.Steps = found.Steps.Then(Name(near)).Then(r.Rest[1:]...)
 	} else if child := r.Last.Child(r.Rest[0]); child.Foreign && name == "Attributes" && r.Last.Shape.Member(name) != nil {
 		return `DynamoDB returns Attributes only if the request has "ReturnValues".`
@@ -241,6 +241,20 @@ func (r Reading) nearPath(found *Term) string {
 		return ""
 	}
 	return "Did you mean " + meant.Path() + "?"
+}
+
+// nearName returns the member that was probably meant where the path stopped, or "".
+func (r Reading) nearName() string {
+	if len(r.Rest) == 0 {
+		return ""
+	}
+	near := document.Closest(r.Rest[0].Name, r.Last.MemberNames())
+	member := r.Last.Child(Name(near))
+	isMadeUp := member.IsOpen() && member.Shape == nil && !member.isReal()
+	if len(r.Rest) > 1 && member.JSON != nil && member.JSON.Kind() < value.KindArray && !isMadeUp {
+		return "" // The path could not go on from it, as $.Error.Cause cannot.
+	}
+	return near
 }
 
 // findMember returns the way to a member of that name, no deeper than depth, or nil.

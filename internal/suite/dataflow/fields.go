@@ -67,7 +67,11 @@ func (f *Fields) items(s *asl.State) *Field {
 	if n := firstOf(s.Syntax, "ItemsPath", "Items"); n != nil {
 		return f.Of(n)
 	}
-	return f.memo(s.Syntax, func() *Field { return newField(&Term{Op: OpRead, Root: RootHere, Field: s.Syntax}, Array) })
+	root := RootHere
+	if s.JSONata {
+		root = RootInput
+	}
+	return f.memo(s.Syntax, func() *Field { return newField(&Term{Op: OpRead, Root: root, Field: s.Syntax}, Array) })
 }
 
 func (f *Fields) memo(n *asl.Node, convert func() *Field) *Field {

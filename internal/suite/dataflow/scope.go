@@ -100,12 +100,14 @@ func (s Scope) UpToArray(read *Term) *Term {
 
 // standsAlone reports whether the value so far is there, and is not an unknown that could yet become an array.
 func (m *Match) standsAlone(read *Term) bool {
-	if m.JSON == nil || !m.IsOpen() {
+	switch {
+	case read.JSONata && m.Shape != nil: // Its model says so, whether or not it is there.
+		return m.Shape.Type != api.List
+	case m.JSON == nil || !m.IsOpen():
 		return m.JSON != nil
 	}
 	object, _ := m.JSON.(*value.Object)
-	isModelled := m.Shape != nil && m.Shape.Type != api.List
-	return read.JSONata && (isModelled || object.Len() > 0 || m.JSON.Kind() == value.KindNumber)
+	return read.JSONata && (object.Len() > 0 || m.JSON.Kind() == value.KindNumber)
 }
 
 // enter goes on into one element of the array that has been found.

@@ -39,8 +39,10 @@ var plainName = regexp.MustCompile(`^[\pL_][\pL\d_-]*$`)
 // String writes the steps as JSONPath does, without the leading $.
 func (s Steps) String() string {
 	var b strings.Builder
-	for _, step := range s {
+	for i, step := range s {
 		switch {
+		case step.Kind == Member && plainName.MatchString(step.Name) && i > 0 && s[i-1].Kind == Search:
+			b.WriteString(step.Name)
 		case step.Kind == Member && plainName.MatchString(step.Name):
 			b.WriteString("." + step.Name)
 		case step.Kind == Member:

@@ -180,6 +180,15 @@ func (v *Value) latestParts(most int) (parts []part) {
 	return parts
 }
 
+// OwnMembers yields the members of an object that have an origin of their own, such as those that a ResultPath stored.
+func (v *Value) OwnMembers(yield func(name string, member *Value) bool) {
+	for _, p := range v.parts {
+		if p.index < 0 && !yield(p.name, p.Value) {
+			return
+		}
+	}
+}
+
 // isReal reports whether the value is from a real run, so that it can be shown as it is.
 func (v *Value) isReal() bool { return v.isRealInput || v.By != nil && v.By.isReal }
 
