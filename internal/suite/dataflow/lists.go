@@ -77,6 +77,7 @@ func (v *Value) elementFor(rest Steps) *Value {
 	if len(rest) == 0 || rest[0].Kind != Member {
 		return best
 	}
+	mayGain := func(element *Value) bool { return !element.HasFixedForm() && !element.Child(rest[0]).Foreign }
 	for i := range min(len(Items(v.JSON)), mostTrackedItems) {
 		if v.IsOpen() { // Only its first element is grown.
 			break
@@ -85,7 +86,7 @@ func (v *Value) elementFor(rest Steps) *Value {
 		if element.Child(rest[0]).JSON != nil {
 			return element
 		}
-		if v.HasFixedForm() && best.HasFixedForm() && !element.HasFixedForm() {
+		if v.HasFixedForm() && !mayGain(best) && mayGain(element) {
 			best = element
 		}
 	}

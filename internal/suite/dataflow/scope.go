@@ -208,6 +208,9 @@ func (s Scope) trackRead(t *Term, result value.Value) *Value {
 		v.Inputs = append(v.Inputs, s.Track(filter, nil))
 		v.Varies = v.Varies || v.Inputs[len(v.Inputs)-1].Varies
 	}
+	if !t.JSONata && m.List == nil && len(m.Rest) > 0 && m.Rest[0].Kind == Member && m.Last.Child(m.Rest[0]).Foreign {
+		v.Varies = false // It selects from a member that the service never returns, so it is always empty.
+	}
 	v.giveElement(m.element)
 	return v
 }

@@ -210,7 +210,10 @@ func (v *Value) HasFixedForm() bool {
 func (v *Value) HasFixedType() bool {
 	if v.Origin == Computed && v.Term != nil {
 		s, known := signatures[v.Term.Op]
-		return !v.Varies || (known && !s.anyResult) || v.Term.Op == OpArray
+		// A JSONPath with a wildcard, a slice or a filter gives an array however many values it selects.
+		isSelection := v.Term.Op == OpRead && !v.Term.JSONata && v.JSON != nil && v.JSON.Kind() == value.KindArray &&
+			slices.ContainsFunc(v.Term.Steps, func(step Step) bool { return step.Kind == Elements })
+		return !v.Varies || (known && !s.anyResult) || v.Term.Op == OpArray || isSelection
 	}
 	return v.HasFixedForm() || v.Shape != nil || len(v.parts) > 0
 }
