@@ -167,3 +167,14 @@ func TestARedriveExportsOnlyWhatWasNotExportedAsASuccess(t *testing.T) {
 		}
 	}
 }
+
+func TestAnExportOfBatchesCountsItemsAndExecutionsApart(t *testing.T) {
+	b := &bucket{}
+	var mapRun *engine.MapRun
+	ended(request(t, graph(mapState("M", writesS3+`,"ItemBatcher":{"MaxItemsPerBatch":2},`+end, distributed(caught))), `[1,2,3,4]`, b),
+		engine.Config{Storage: b, OnMapRun: func(r *engine.MapRun) { mapRun = r }})
+	items, executions := engine.Counts{Total: 4, Succeeded: 4, ResultsWritten: 4}, engine.Counts{Total: 2, Succeeded: 2, ResultsWritten: 2}
+	if p := mapRun.Progress(); p.Items != items || p.Executions != executions {
+		t.Errorf("got %+v, want %+v and %+v", p, items, executions)
+	}
+}

@@ -44,3 +44,16 @@ func TestAFailedCheckExplainsAPathThatFailedInAChild(t *testing.T) {
 		t.Errorf("the Task was called %d times", calls)
 	}
 }
+
+func TestAChildUsesItsOwnFunctionBeforeItsParents(t *testing.T) {
+	charge := func(receipt string) steptest.Option {
+		return steptest.Function("Charge", func() (map[string]string, error) { return map[string]string{"receipt": receipt}, nil })
+	}
+	for want, own := range map[string][]steptest.Option{"the child's": {charge("the child's")}, "the parent's": nil} {
+		child := load(t, `{StartAt: Charge, States: {Charge: {Type: Task, Resource: "${Charge}", OutputPath: $.receipt, End: true}}}`, own...)
+		parent := load(t, `{StartAt: Pay, States: {Pay: {Type: Task, Resource: "arn:aws:states:::states:startExecution.sync:2", OutputPath: $.Output, End: true,
+			Parameters: {StateMachineArn: "arn:aws:states:us-east-1:123456789012:stateMachine:Payment"}}}}`,
+			steptest.Nested("Payment", child), charge("the parent's"))
+		parent.Run(t, `{}`).Succeeded(t, `"`+want+`"`)
+	}
+}

@@ -277,10 +277,13 @@ func TestAnIdleProcessThatEndsTakesItsDescendants(t *testing.T) {
 		t.Fatal(err)
 	}
 	w.wantDead(held)
+}
 
-	// One that is in another region than the next call is stopped.
+func TestAnIdleProcessInAnotherRegionThanTheNextCallIsStopped(t *testing.T) {
+	skipOnWindows(t)
+	f, w := bind(t, newHost(t, Options{}), self()), newWatcher(t)
 	succeed[int](t, f, order{Do: "spawn", With: w.address()})
-	held = w.await(1)
+	held := w.await(1)
 	if _, err := f.Invoke(t.Context(), strings.Replace(testARN, "us-east-1", "eu-west-1", 1), order{}.payload()); err != nil {
 		t.Fatal(err)
 	}

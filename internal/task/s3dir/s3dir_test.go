@@ -67,6 +67,7 @@ func TestReaders(t *testing.T) {
 		{csv, "\ufeffa,b\r\n1,\"x,\r\ny\"\r\n\r\n2", `[{"a":"1","b":"x,\r\ny"},{"a":"2","b":""}]`},
 		{csv, "a,b\n{\"\"k\"\":1},C:\\\\d\\,\\e,extra\n\"\",\"\"\"\"\n", `[{"a":"{\"k\":1}","b":"C:\\d,e"},{"a":"","b":"\""}]`},
 		{csv + `,"CSVDelimiter":"PIPE","CSVHeaderLocation":"GIVEN","CSVHeaders":["a","b"]`, "1,2|3", `[{"a":"1,2","b":"3"}]`},
+		{csv + `,"CSVDelimiter":"PIPE"`, "x|y\na\\|b|\"c|d\"", `[{"x":"a|b","y":"c|d"}]`},
 		{csv + `,"CSVDelimiter":"TAB"`, "a\tb\n1\t2", `[{"a":"1","b":"2"}]`},
 		{csv + `,"CSVDelimiter":"SPACE"`, "a b\n1 2", `[{"a":"1","b":"2"}]`},
 		{csv + `,"CSVDelimiter":"SEMICOLON"`, "a;b\n1;2", `[{"a":"1","b":"2"}]`},
