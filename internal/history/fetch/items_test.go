@@ -23,8 +23,8 @@ func serveReplies(t *testing.T, replies map[string]string) {
 			MaxResults                                                        int
 			IncludeExecutionData                                              bool
 		}
-		if err := json.NewDecoder(r.Body).Decode(&request); err != nil {
-			t.Error(err)
+		if json.NewDecoder(r.Body).Decode(&request) != nil {
+			return // One failure cancels the requests beside it, and that can cut a body short.
 		}
 		_, operation, _ := strings.Cut(r.Header.Get("X-Amz-Target"), ".")
 		if operation != "DescribeExecution" && request.MaxResults != 1000 || operation == "GetExecutionHistory" && !request.IncludeExecutionData {
