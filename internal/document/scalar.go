@@ -3,10 +3,9 @@ package document
 import (
 	"fmt"
 	"math/big"
-	"regexp"
 	"strings"
-	"sync"
 
+	"github.com/lockstep-sfn/lockstep/internal/lazy"
 	"github.com/lockstep-sfn/lockstep/internal/value"
 	"go.yaml.in/yaml/v4"
 )
@@ -67,9 +66,7 @@ func plain(text string, yaml11 bool) (value.Value, error) {
 }
 
 // Digits with a leading zero, such as an account id, do not match: nobody means them as octal.
-var numberPattern = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^[-+]?(?:(0x[0-9a-fA-F]+|0o[0-7]+)|(\.inf|\.Inf|\.INF|\.nan|\.NaN|\.NAN)|(?:(?:0|[1-9]\d*)(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)?)$`)
-})
+var numberPattern = lazy.Regexp(`^[-+]?(?:(0x[0-9a-fA-F]+|0o[0-7]+)|(\.inf|\.Inf|\.INF|\.nan|\.NaN|\.NAN)|(?:(?:0|[1-9]\d*)(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)?)$`)
 
 // number returns nil for text that is not a number.
 func number(text string) (value.Value, error) {

@@ -5,9 +5,7 @@ package report
 
 import (
 	"cmp"
-	"regexp"
 	"strings"
-	"sync"
 	"unicode/utf8"
 
 	"github.com/lockstep-sfn/lockstep/internal/aws/arn"
@@ -15,6 +13,7 @@ import (
 	"github.com/lockstep-sfn/lockstep/internal/aws/iam"
 	"github.com/lockstep-sfn/lockstep/internal/document"
 	"github.com/lockstep-sfn/lockstep/internal/history"
+	"github.com/lockstep-sfn/lockstep/internal/lazy"
 	"github.com/lockstep-sfn/lockstep/internal/value"
 )
 
@@ -56,9 +55,7 @@ func member(object value.Value, name string) string {
 }
 
 // quotedFirst matches a cause that quotes an expression, or a Task's whole parameters, before it gives the problem.
-var quotedFirst = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?s)^(The JSONata expression|The Parameters) '(.*?)' ((?:specified for the field '|could not be used to start the Task: ).*)`)
-})
+var quotedFirst = lazy.Regexp(`(?s)^(The JSONata expression|The Parameters) '(.*?)' ((?:specified for the field '|could not be used to start the Task: ).*)`)
 
 // shorten leaves a cause that fits as it is. Of any other it keeps the part that says what went wrong.
 func shorten(cause string, most int) string {

@@ -47,7 +47,7 @@ func invalidARN(why string) error { return refuse("InvalidArn", "Invalid Arn: '%
 func (s *Server) parseARN(text string, kinds ...string) (parsed arn.ARN, err error) {
 	parsed, _ = arn.Parse(text)
 	switch kind, name, _ := parsed.Split(); {
-	case !strings.HasPrefix(text, "arn:"):
+	case !arn.HasPrefix(text):
 		err = invalidARN("Invalid ARN prefix: " + text)
 	case name == "":
 		err = invalidARN("Arn missing resource component: " + text)

@@ -3,18 +3,15 @@ package jsonata
 import (
 	"math"
 	"math/big"
-	"regexp"
 	"strconv"
-	"sync"
 
 	"github.com/lockstep-sfn/lockstep/internal/expr/jsonata/fault"
 	"github.com/lockstep-sfn/lockstep/internal/expr/jsonata/picture"
+	"github.com/lockstep-sfn/lockstep/internal/lazy"
 	"github.com/lockstep-sfn/lockstep/internal/value"
 )
 
-var numberPattern = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(?:-?[0-9]+(?:\.[0-9]+)?(?:[Ee][-+]?[0-9]+)?|(0[xX][0-9A-Fa-f]+|0[oO][0-7]+|0[bB][01]+))$`)
-})
+var numberPattern = lazy.Regexp(`^(?:-?[0-9]+(?:\.[0-9]+)?(?:[Ee][-+]?[0-9]+)?|(0[xX][0-9A-Fa-f]+|0[oO][0-7]+|0[bB][01]+))$`)
 
 func fnNumber(e *evaluator, args []value.Value) value.Value {
 	switch arg := args[0].(type) {

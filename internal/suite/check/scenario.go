@@ -202,13 +202,8 @@ func (o outcome) reply(state *asl.State) mock.Reply {
 	case missesHeartbeat:
 		return mock.Reply{MissHeartbeat: true}
 	case fails:
-		text := func(name string) *string {
-			if text, ok := value.AsString(value.Field(o.value, name)); ok {
-				return &text
-			}
-			return nil
-		}
-		return mock.Reply{Fails: text("Error") == nil, Error: text("Error"), Cause: text("Cause")}
+		name := value.OptionalString(o.value, "Error")
+		return mock.Reply{Fails: name == nil, Error: name, Cause: value.OptionalString(o.value, "Cause")}
 	}
 	if !task.HasEnvelope(state) {
 		return mock.Reply{Return: o.value}

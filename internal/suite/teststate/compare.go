@@ -6,9 +6,7 @@ package teststate
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"strings"
-	"sync"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/sfn"
@@ -16,6 +14,7 @@ import (
 
 	"github.com/lockstep-sfn/lockstep/internal/engine"
 	"github.com/lockstep-sfn/lockstep/internal/history/diff"
+	"github.com/lockstep-sfn/lockstep/internal/lazy"
 	"github.com/lockstep-sfn/lockstep/internal/value"
 )
 
@@ -95,9 +94,7 @@ func parse(text *string) value.Value {
 }
 
 // stateNaming matches the parts of a cause that name a state or an event. TestState gives every state the same name.
-var stateNaming = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`An error occurred while executing the state '.*?' \(entered at the event id #\d+\)\. ?|(The state/task |' in state )'.*?' `)
-})
+var stateNaming = lazy.Regexp(`An error occurred while executing the state '.*?' \(entered at the event id #\d+\)\. ?|(The state/task |' in state )'.*?' `)
 
 // withoutStateNames removes those parts from every string, since a catcher passes a cause on as data.
 func withoutStateNames(v value.Value) value.Value {
